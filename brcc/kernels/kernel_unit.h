@@ -1,0 +1,62 @@
+// The kernel half of the compiler behind one interface: parse, check, lower, optimise and print.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/diagnostics.h"
+#include "support/kernel_source.h"
+#include "support/signature.h"
+
+namespace brcc {
+
+struct KernelOptions {
+  /// Whether a multiply and an add in one expression become one operation.
+  bool fuseMultiplyAdd = true;
+  bool fastMath = false;
+};
+
+enum class Listing : uint8_t {
+  Ast,
+  /// The IR of each entry point, for GPUs and then in lanes.
+  Ir,
+  /// Both forms of OpenCL C, the GPU form first.
+  OpenCl,
+  Assembly,
+};
+
+class KernelUnit {
+public:
+  /// Parses and checks. After errors, the declarations that were sound still have signatures.
+  KernelUnit(const KernelSource& source, KernelOptions options, Diagnostics& diagnostics);
+  ~KernelUnit();
+
+  /// Every kernel declaration in source order. An explicit instantiation appears as an instance.
+  std::vector<KernelSignature> signatures() const;
+  std::vector<RecordSignature> records() const;
+
+  /// Adds an instance of a template for host code. Each argument is a type, an integer or the name
+  /// of a kernel, spelt as in a kernel: "float4", "unsigned int", "Parcel", "64", "before".
+  std::optional<KernelSignature> instantiate(llvm::StringRef name,
+                                             llvm::ArrayRef<std::string> arguments, Location where);
+
+  // The rest needs a unit without errors, and may report more.
+
+  /// Reports the errors that only lowering finds, without generating code.
+  void check();
+  std::string list(Listing listing);
+  /// C++ for file scope, after `#include <brook/abi.h>` and before any of the user's macros: the
+  /// machine code, the OpenCL C and the descriptors. Its names are internal and derive from the
+  /// kernels' text, so several such texts can share a translation unit or a program.
+  std::string generateDescriptors();
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace brcc

@@ -1,0 +1,52 @@
+// What the preprocessor hands to the kernel compiler: the declarations that kernels can see.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+
+#include <string>
+#include <vector>
+
+#include "support/location.h"
+
+namespace brcc {
+
+/// Preprocessed text: tokens with a space between them, and no comments or directives.
+struct Excerpt {
+  struct Anchor {
+    uint32_t offset;
+    Location location;
+  };
+
+  std::string text;
+  /// Where each token was written, by ascending offset into `text`.
+  std::vector<Anchor> anchors;
+};
+
+/// One declaration at file scope, from its first token to its closing `;` or `}`.
+struct SourceDeclaration {
+  enum class Kind : uint8_t {
+    /// A kernel or reduce function, its prototype or its explicit instantiation, with any leading
+    /// `template <...>` and `Attribute[...]`.
+    Kernel,
+    /// A typedef, struct, enum or `const` variable outside the system headers. It stays in the host
+    /// text and may be any C++, so a fault in it is reported only when a kernel uses it.
+    Shared,
+  };
+
+  Kind kind;
+  Excerpt excerpt;
+};
+
+/// A function or variable of the host, known only so that an error can say what the name is.
+struct HostName {
+  bool isFunction;
+  Location location;
+};
+
+struct KernelSource {
+  /// In source order.
+  std::vector<SourceDeclaration> declarations;
+  llvm::StringMap<HostName> hostNames;
+};
+
+}  // namespace brcc

@@ -1,0 +1,210 @@
+// The contract between generated code and the runtime, and all that brcc and libbrook share.
+//
+// brcc emits these descriptors as constant data. The runtime reads them to check a call, fills an
+// argument block, and runs one of the entry points. Axes are always ordered x (fastest) first.
+#ifndef BROOK_ABI_H
+#define BROOK_ABI_H
+
+#include <stdint.h>
+
+namespace brook::abi {
+
+/// Raised whenever anything in this file changes its meaning.
+inline constexpr uint32_t kVersion = 1;
+
+inline constexpr unsigned kMaxRank = 4;
+
+enum class Scalar : uint8_t {
+  Bool,
+  Char,
+  UChar,
+  Short,
+  UShort,
+  Int,
+  UInt,
+  Long,
+  ULong,
+  Float,
+  Double,
+  Fixed,
+  ShortFixed,
+};
+
+/// A scalar or a packed vector inside an element.
+struct Field {
+  Scalar scalar;
+  uint8_t width;
+  uint32_t offset;
+};
+
+/// Nested structs and arrays are flattened into `fields`, by ascending offset. A type without
+/// fields is one that brcc did not describe: only its size is known.
+struct ElementType {
+  const char* name;
+  uint32_t size;
+  uint32_t fieldCount;
+  const Field* fields;
+};
+
+// Note [Argument block]
+// Every entry point takes one block of bytes, aligned to 8, and a list of buffers. The block
+// starts with a Launch. At each Parameter::offset it holds a constant's value in host layout, an
+// IteratorRange, or a View. The buffers are those of the parameters that have a View, in parameter
+// order. Each is the start of a whole allocation, aligned to 64 bytes, and none that a kernel
+// gathers from may overlap one that it writes.
+
+/// Element (x, y, z, w) is at index offset + x + y * pitch[0] + z * pitch[1] + w * pitch[2] of its
+/// buffer. Axes beyond the rank have extent 1. Kernels resize inputs and clamp gathers to `extent`.
+struct View {
+  uint64_t offset;
+  uint64_t pitch[kMaxRank - 1];
+  uint32_t extent[kMaxRank];
+};
+
+/// Component c is low[c] + k * step[c], where k is the position on axis c, or on x if the rank is 1.
+struct IteratorRange {
+  uint32_t extent[kMaxRank];
+  float low[kMaxRank];
+  float step[kMaxRank];
+  uint32_t rank;
+  uint32_t unused;
+};
+
+struct Launch {
+  /// Instances run at the positions [origin, origin + size).
+  uint32_t origin[kMaxRank];
+  uint32_t size[kMaxRank];
+  /// The whole domain: the shape of the outputs, which inputs are resized to.
+  uint32_t extent[kMaxRank];
+  /// Units in a task. See Note [Forms].
+  uint64_t grain;
+  /// See Note [Folds].
+  uint64_t foldPitch;
+  uint64_t foldStep;
+  uint32_t foldCount;
+  /// Not 0 if outputs should bypass the cache. Native code ends such a task with a store fence.
+  uint32_t streamingStores;
+};
+
+enum class Role : uint8_t {
+  Constant,
+  Input,
+  Iterator,
+  Output,
+  Gather,
+  Scatter,
+  Vout,
+  Accumulator,
+  /// Hidden, after the declared parameters of a kernel that can discard: an output of bytes, set
+  /// to 1 where the instance ran to its end and to 0 elsewhere. Not written if its extent[0] is 0.
+  Survivors,
+  /// Hidden, after the declared parameters of a kernel with a vout. See Note [Pushes].
+  Cursors,
+};
+
+struct Parameter {
+  const char* name;
+  Role role;
+  /// Whether the kernel reads the stream. An output that is not read is overwritten whole.
+  bool isRead;
+  /// The number of brackets of a gather or a scatter.
+  uint8_t rank;
+  const ElementType* type;
+  /// Where it lies in the argument block.
+  uint32_t offset;
+};
+
+// Note [Forms]
+// Each entry point exists in three forms.
+//
+// GPU: an OpenCL kernel in Module::gpuSource, with one work-item for each instance. It takes the
+// block by value, then the buffers. Its range is (size[0], size[1], size[2] * size[3]). If
+// gpuGroup is all 0 the local size is free and the first two dimensions may be rounded up;
+// otherwise the local size is gpuGroup.
+//
+// Native: a function that runs the units [begin, end) of the launch, in row-major order. A unit is
+// an instance if cpuGroup is all 0, and a work-group of that size otherwise.
+//
+// Lanes: the native form as an OpenCL kernel in Module::lanesSource, for CPU drivers. It takes the
+// same arguments as the GPU form and has a 1D range with a local size of 1. Work-item t is a task:
+// it runs the units [t * grain, min((t + 1) * grain, units)).
+
+/// Instruction-set levels: x86-64-v2 (SSE 4.2), v3 (AVX2) and v4 (AVX-512), or NEON alone.
+/// Levels that the host's architecture lacks are null.
+inline constexpr unsigned kLevelCount = 3;
+
+using NativeFunction = void(const void* block, void* const* buffers, uint64_t begin, uint64_t end);
+
+struct Entry {
+  /// The OpenCL kernel's name in both sources. Null if the entry is unused.
+  const char* name;
+  uint32_t gpuGroup[3];
+  uint32_t cpuGroup[3];
+  NativeFunction* native[kLevelCount];
+  /// Roughly the operations of one instance, with a loop counted as many turns.
+  uint32_t cost;
+};
+
+// Note [Folds]
+// Both entries of a reduce function compute, for each position (x, y, z, w), the fold of
+// foldCount >= 1 elements of the input that lie foldStep apart, and store it at that position of
+// the accumulator's View. The first of them is at index
+//   offset + x * foldPitch + y * pitch[0] + z * pitch[1] + w * pitch[2]
+// of the input's buffer. The origin is 0 and the extents of these two Views are ignored. The
+// runtime builds every reduction from such passes.
+//
+// `main` has one instance for each position. It is fastest with many positions and a foldPitch of
+// 1. `helper` has a work-group for each position, so size[0] is the number of positions along x
+// times the group's width. It is fastest with a long run and a foldStep of 1. Both keep the order
+// of the elements unless brcc has proved that the function commutes.
+
+// Note [Pushes]
+// A kernel with vouts runs twice over the same range. The Cursors buffer holds one uint64_t for
+// each task and vout, at [task * vouts + vout]. On a CPU, a task is `grain` instances, and a native
+// call covers exactly one. On a GPU it is a work-group, counted in row-major order, and the range's
+// first dimension is rounded up to gpuGroup[0].
+//
+// `helper` writes only the cursors: how often each task pushes. The runtime turns them into
+// exclusive prefix sums. `main` then writes the outputs, and each task's pushes from index
+// View::offset + cursor of the vout's buffer. Padding is left to the runtime.
+
+enum class KernelKind : uint8_t { Map, Reduce, Push };
+
+struct Module {
+  /// The kVersion that brcc was built with. It stays the first member in every version.
+  uint32_t version;
+  const char* gpuSource;
+  const char* lanesSource;
+  /// Whether the driver may round division and square roots loosely.
+  bool fastMath;
+};
+
+struct Kernel {
+  /// Stays the first member in every version.
+  const Module* module;
+  const char* name;
+  KernelKind kind;
+  /// False if no result depends on an instance's position, so dense streams may be run as one row.
+  bool usesPosition;
+  /// Such a kernel is absent from the program on a device without cl_khr_fp64.
+  bool usesDoubles;
+  /// Likewise without cl_khr_int64_base_atomics and cl_khr_int64_extended_atomics.
+  bool usesLongAtomics;
+  uint32_t blockSize;
+  uint32_t parameterCount;
+  const Parameter* parameters;
+  Entry main;
+  Entry helper;
+};
+
+// Note [Vector math]
+// Native code calls these functions of libbrook, where NAME is brook_math_FUNCTION_f32 or _f64:
+//   extern "C" void NAME(T* result, const T* a, uint32_t count) for sin, cos, tan, asin, acos, atan,
+//     sinh, cosh, tanh, exp, exp2, log, log2, log10 and erf;
+//   with a second operand, `const T* b`, for atan2, pow and fmod; and with a third for fma.
+// The count is 1, 4, 8 or 16, and the pointers are aligned to T only. Results meet OpenCL's error
+// bounds, and fmod and fma are exact.
+
+}  // namespace brook::abi
+
+#endif
