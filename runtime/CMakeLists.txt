@@ -1,0 +1,1 @@
+# libbrook, the runtime.

@@ -1,0 +1,128 @@
+// The handles that stream and iterator declarators become.
+#ifndef BROOK_HANDLES_H
+#define BROOK_HANDLES_H
+
+#include <stddef.h>
+
+#include "brook/abi.h"
+#include "brook/element_traits.h"
+#include "brook/export.h"
+#include "brook/shape.h"
+#include "brook/vector_types.h"
+
+namespace brook {
+
+namespace detail {
+struct Window;
+struct HandleAccess;
+}  // namespace detail
+
+/// A counted handle to a stream, or to a view of one. Copies share the elements. The element type
+/// belongs to the storage, so an assignment may change it.
+///
+/// It is one pointer, and may be moved with memcpy.
+class BROOK_API stream {
+public:
+  constexpr stream() noexcept = default;
+  /// A new stream of zeros. `type` must outlive it.
+  stream(const abi::ElementType* type, const Shape& shape);
+  stream(const stream& other) noexcept : window_(other.window_) {
+    if (window_) retain();
+  }
+  stream(stream&& other) noexcept : window_(other.window_) { other.window_ = nullptr; }
+  stream& operator=(stream other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~stream() {
+    if (window_) release();
+  }
+
+  /// `create<float>(h, w)` is `float s<h, w>`.
+  template <class T, class... Extents>
+  static stream create(Extents... extents) {
+    return stream(ElementTraits<T>::get(), Shape(extents...));
+  }
+
+  void swap(stream& other) noexcept {
+    detail::Window* mine = window_;
+    window_ = other.window_;
+    other.window_ = mine;
+  }
+
+  /// Copies dense host data into the stream.
+  void read(const void* source) const;
+  /// Copies the stream to dense host data.
+  void write(void* destination) const;
+
+  /// The view [low, high), with x first. Axes without bounds are taken whole.
+  stream domain(int low, int high) const { return view(1, int4(low), int4(high)); }
+  stream domain(int2 low, int2 high) const {
+    return view(2, int4(low.x, low.y, 0, 0), int4(high.x, high.y, 0, 0));
+  }
+  stream domain(int3 low, int3 high) const {
+    return view(3, int4(low.x, low.y, low.z, 0), int4(high.x, high.y, high.z, 0));
+  }
+  stream domain(int4 low, int4 high) const { return view(4, low, high); }
+  /// The same with `count` bounds on each side, which reach beyond the range of int.
+  stream domain(unsigned count, const int64_t* low, const int64_t* high) const;
+
+  /// Whether this is an empty handle, as `float s<>` declares.
+  bool isNull() const noexcept { return !window_; }
+  /// Whether this came from `domain`.
+  bool isView() const noexcept;
+  /// Null for an empty handle.
+  const abi::ElementType* elementType() const noexcept;
+  /// Of rank 0 for an empty handle.
+  Shape shape() const noexcept;
+  size_t elementCount() const noexcept;
+
+private:
+  friend struct detail::HandleAccess;
+
+  stream view(unsigned count, int4 low, int4 high) const {
+    const int64_t lows[] = {low.x, low.y, low.z, low.w};
+    const int64_t highs[] = {high.x, high.y, high.z, high.w};
+    return domain(count, lows, highs);
+  }
+  void retain() const noexcept;
+  void release() const noexcept;
+
+  detail::Window* window_ = nullptr;
+};
+
+/// Evenly spaced values. They take memory only once the iterator is used as a plain stream.
+class BROOK_API iter {
+public:
+  constexpr iter() noexcept = default;
+  /// `type` is float to float4, and `low` and `high` each point to one such value.
+  iter(const abi::ElementType* type, const Shape& shape, const void* low, const void* high);
+
+  /// `create<float>({n}, low, high)` is `iter float i<n> = iter(low, high)`.
+  template <class T>
+  static iter create(const Shape& shape, const T& low, const T& high) {
+    return iter(ElementTraits<T>::get(), shape, &low, &high);
+  }
+
+  operator stream() const noexcept { return values_; }
+
+  template <class Bound>
+  stream domain(Bound low, Bound high) const {
+    return values_.domain(low, high);
+  }
+
+private:
+  friend struct detail::HandleAccess;
+
+  stream values_;
+};
+
+namespace detail {
+
+/// Throws unless `handle` is empty or holds elements of `type`.
+BROOK_API void requireElementType(const stream& handle, const abi::ElementType* type);
+
+}  // namespace detail
+}  // namespace brook
+
+#endif
