@@ -1,0 +1,59 @@
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Signals.h>
+
+#include "driver/build.h"
+#include "driver/installation.h"
+#include "driver/options.h"
+#include "driver/translate.h"
+
+namespace brcc {
+namespace {
+
+bool translateAndWrite(const std::string& input, const Options& options) {
+  Diagnostics diagnostics(llvm::errs(), options.diagnostics);
+  const std::string prefix = options.output.empty() ? defaultPrefix(input) : options.output;
+  const std::optional<Translation> translation = translate(input, prefix, options, diagnostics);
+  if (!translation) return false;
+  const std::vector<OutputFile> files = translation->files();
+  if (!writeFiles(files, diagnostics)) return false;
+  if (options.isVerbose) {
+    for (const OutputFile& file : files) llvm::errs() << "brcc: wrote " << file.path << '\n';
+  }
+  return true;
+}
+
+int run(llvm::ArrayRef<const char*> arguments) {
+  Diagnostics diagnostics(llvm::errs(), {});
+  Options options = parseOptions(arguments.drop_front(), diagnostics);
+  if (diagnostics.hasErrors()) return 1;
+  if (options.command == Command::Help) {
+    llvm::outs() << helpText();
+    return 0;
+  }
+  if (options.command == Command::Version) {
+    llvm::outs() << "brcc " BROOK_VERSION "\n";
+    return 0;
+  }
+
+  const Installation installation = Installation::aroundExecutable(arguments.front());
+  const std::string header = installation.includeDirectory + "/brook/generated.h";
+  if (!llvm::sys::fs::exists(header)) {
+    diagnostics.report({}, Diag::RuntimeNotFound, header);
+    return 1;
+  }
+  options.language.runtimeIncludeDirectory = installation.includeDirectory;
+  if (options.command == Command::Build || options.command == Command::Run) {
+    return buildProgram(options, installation);
+  }
+  bool isSound = true;
+  for (const std::string& input : options.inputs) isSound &= translateAndWrite(input, options);
+  return isSound ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace brcc
+
+int main(int argc, char** argv) {
+  llvm::sys::PrintStackTraceOnErrorSignal(argv[0]);
+  return brcc::run({argv, static_cast<size_t>(argc)});
+}

@@ -1,0 +1,244 @@
+#include "driver/options.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+#include "source/preprocessed_source.h"
+
+namespace brcc {
+namespace {
+
+using llvm::StringRef;
+
+constexpr llvm::StringLiteral kHelp = R"(Compiles programs in the Brook stream language.
+
+Usage:
+  brcc [flags] x.br                 write x.cpp and x.h; then: g++ x.cpp -lbrook
+  brcc build [flags] FILE... -o APP build a program from .br, C++, C and object files
+  brcc run [flags] FILE... [-- ARG] build a program, run it, and pass on its exit status
+  brcc check [flags] x.br...        report errors and write nothing
+
+Flags:
+  -o NAME             the prefix that replaces x, or the program that build writes
+  -I DIR              look for included files in DIR
+  -D NAME[=VALUE]     define a macro
+  --header FILE       write x.h under another name
+  --emit=KIND         print the kernels as ast, ir, opencl or asm, and write nothing
+  --no-fma            never fuse a multiply with an add
+  --fast-math         allow faster arithmetic that is not IEEE
+  --remarks           say what keeps kernels from running at full speed
+  -std=STANDARD       the dialect of host code (default: gnu++20)
+  -x, -Werror         treat brcc's warnings as errors
+  -k                  also write the OpenCL C as x.cl
+  -t                  do not check the kernel calls in host code
+  -n                  check the kernels only, and write nothing
+  -v                  print the files written and the commands run
+  -h, --help          print this text
+  --version           print the version
+
+build and run pass these to the C++ compiler, which is $CXX or g++:
+  -l LIB  -L DIR  -O...  -g...  -f...  -m...  -W...  -pthread
+
+Accepted for old makefiles, and without effect:
+  -p TARGET  -f [COMPILER]  -a [ARCH]  -w SIZE  -n l  -pp  -N -A -S -y -l -d -r -c -e -s -b
+
+The program chooses its device when it starts: set BRT_RUNTIME to cpu or opencl.
+)";
+
+/// Old flags of one letter that take no value and change nothing.
+constexpr llvm::StringLiteral kIgnoredLetters = "NASyldrcesb";
+
+class Parser {
+public:
+  Parser(llvm::ArrayRef<const char*> arguments, Diagnostics& diagnostics)
+      : rest_(arguments), diagnostics_(diagnostics) {}
+
+  Options run() && {
+    readCommand();
+    while (!rest_.empty()) {
+      const StringRef argument = take();
+      if (argument == "--") {
+        auto& list = options_.command == Command::Run ? options_.programArguments : options_.inputs;
+        list.insert(list.end(), rest_.begin(), rest_.end());
+        break;
+      }
+      if (!argument.starts_with("-")) {
+        options_.inputs.push_back(argument.str());
+      } else if (!readCommonFlag(argument) && !readCompilerFlag(argument) &&
+                 !readLetters(argument)) {
+        diagnostics_.report({}, Diag::UnknownFlag, argument);
+      }
+    }
+    if (!diagnostics_.hasErrors()) checkInputs();
+    return std::move(options_);
+  }
+
+private:
+  StringRef peek() const { return rest_.empty() ? "" : rest_.front(); }
+
+  StringRef take() {
+    const StringRef argument = rest_.front();
+    rest_ = rest_.drop_front();
+    return argument;
+  }
+
+  bool linksProgram() const {
+    return options_.command == Command::Build || options_.command == Command::Run;
+  }
+
+  void readCommand() {
+    const auto command = llvm::StringSwitch<std::optional<Command>>(peek())
+                             .Case("build", Command::Build)
+                             .Case("run", Command::Run)
+                             .Case("check", Command::Check)
+                             .Default(std::nullopt);
+    if (!command) return;
+    options_.command = *command;
+    take();
+  }
+
+  /// The value of `flag`, joined to it or in the next argument. Nothing if this is another flag.
+  std::optional<std::string> valueOf(StringRef argument, StringRef flag) {
+    if (!argument.consume_front(flag)) return std::nullopt;
+    if (!argument.empty() && flag.starts_with("--") && !argument.consume_front("=")) {
+      return std::nullopt;
+    }
+    if (argument.empty() && !rest_.empty()) argument = take();
+    if (argument.empty()) diagnostics_.report({}, Diag::FlagNeedsValue, flag);
+    return argument.str();
+  }
+
+  bool readCommonFlag(StringRef argument) {
+    if (argument == "--help") {
+      options_.command = Command::Help;
+    } else if (argument == "--version") {
+      options_.command = Command::Version;
+    } else if (argument == "--no-fma") {
+      options_.kernels.fuseMultiplyAdd = false;
+    } else if (argument == "--fast-math") {
+      options_.kernels.fastMath = true;
+    } else if (argument == "--remarks") {
+      options_.diagnostics.showRemarks = true;
+    } else if (argument == "-Werror") {
+      options_.diagnostics.warningsAreErrors = true;
+    } else if (argument.consume_front("-std=")) {
+      options_.language.standard = argument;
+    } else if (const auto listing = valueOf(argument, "--emit")) {
+      readListing(*listing);
+    } else if (const auto header = valueOf(argument, "--header")) {
+      options_.header = *header;
+    } else if (const auto output = valueOf(argument, "-o")) {
+      options_.output = *output;
+    } else if (const auto definition = valueOf(argument, "-D")) {
+      options_.language.definitions.push_back(*definition);
+    } else {
+      return readIncludeFlag(argument);
+    }
+    return true;
+  }
+
+  bool readIncludeFlag(StringRef argument) {
+    for (const StringRef flag : {"-I", "-isystem", "-i"}) {
+      if (const auto directory = valueOf(argument, flag)) {
+        options_.language.includeDirectories.push_back(*directory);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void readListing(StringRef name) {
+    options_.listing = llvm::StringSwitch<std::optional<Listing>>(name)
+                           .Case("ast", Listing::Ast)
+                           .Case("ir", Listing::Ir)
+                           .Case("opencl", Listing::OpenCl)
+                           .Case("asm", Listing::Assembly)
+                           .Default(std::nullopt);
+    if (!options_.listing && !name.empty()) diagnostics_.report({}, Diag::UnknownListing, name);
+  }
+
+  /// Old makefiles never link with brcc, so where it does, `-l` and `-f` are the C++ compiler's.
+  bool readCompilerFlag(StringRef argument) {
+    if (!linksProgram()) return false;
+    for (const StringRef flag : {"-l", "-L"}) {
+      if (const auto value = valueOf(argument, flag)) {
+        options_.linkerFlags.push_back(flag.str() + *value);
+        return true;
+      }
+    }
+    if (argument.starts_with("-Wl,")) {
+      options_.linkerFlags.push_back(argument.str());
+    } else if (argument == "-pthread" || argument.starts_with("-O") || argument.starts_with("-g") ||
+               (argument.size() > 2 && StringRef("fmW").contains(argument[1]))) {
+      options_.compilerFlags.push_back(argument.str());
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// Flags of one letter, which may share a dash as in `-kt`.
+  bool readLetters(StringRef argument) {
+    if (argument == "-" || argument.starts_with("--")) return false;
+    for (StringRef letters = argument.drop_front(); !letters.empty();) {
+      const char letter = letters.front();
+      letters = letters.drop_front();
+      switch (letter) {
+      case 'k': options_.keepsOpenCl = true; break;
+      case 't': options_.checksCalls = false; break;
+      case 'v': options_.isVerbose = true; break;
+      case 'x': options_.diagnostics.warningsAreErrors = true; break;
+      case 'h': options_.command = Command::Help; break;
+      case 'n': options_.onlyParses |= !skipValue(letters, {"l"}); break;
+      case 'a': skipValue(letters, {"default", "x800", "6800"}); break;
+      case 'f': skipValue(letters, {"default", "cgc", "fxc"}); break;
+      // Joined to its value, this also reads Brook+'s `-pp`.
+      case 'p':
+      case 'w': {
+        const std::string flag = {'-', letter};
+        return valueOf(flag + letters.str(), flag).has_value();
+      }
+      default:
+        if (!kIgnoredLetters.contains(letter)) return false;
+      }
+    }
+    return true;
+  }
+
+  /// BrookGPU and Brook+ disagree on whether some flags take a value, so only known values count.
+  bool skipValue(StringRef& joined, std::initializer_list<StringRef> values) {
+    if (!llvm::is_contained(values, joined.empty() ? peek() : joined)) return false;
+    if (std::exchange(joined, "").empty()) take();
+    return true;
+  }
+
+  void checkInputs() {
+    if (options_.inputs.empty() && options_.isVerbose && options_.command == Command::Translate) {
+      options_.command = Command::Version;
+    }
+    if (options_.command == Command::Help || options_.command == Command::Version) return;
+    if (options_.inputs.empty()) diagnostics_.report({}, Diag::NoInput);
+    if (!options_.header.empty()) requireOneBrookInput("--header");
+    if (!linksProgram() && !options_.output.empty()) requireOneBrookInput("-o");
+  }
+
+  void requireOneBrookInput(StringRef flag) {
+    const size_t count = linksProgram() ? llvm::count_if(options_.inputs, hasBrookExtension)
+                                        : options_.inputs.size();
+    if (count > 1) diagnostics_.report({}, Diag::FlagNeedsOneInput, flag, count);
+  }
+
+  llvm::ArrayRef<const char*> rest_;
+  Diagnostics& diagnostics_;
+  Options options_;
+};
+
+}  // namespace
+
+Options parseOptions(llvm::ArrayRef<const char*> arguments, Diagnostics& diagnostics) {
+  return Parser(arguments, diagnostics).run();
+}
+
+llvm::StringRef helpText() { return kHelp; }
+
+}  // namespace brcc

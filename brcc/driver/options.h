@@ -1,0 +1,45 @@
+// The command line, with the flags of BrookGPU and Brook+ that old makefiles still pass.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/kernel_unit.h"
+#include "source/clang_invocation.h"
+#include "support/diagnostics.h"
+
+namespace brcc {
+
+enum class Command : uint8_t { Translate, Build, Run, Check, Help, Version };
+
+struct Options {
+  Command command = Command::Translate;
+  std::vector<std::string> inputs;
+  /// A prefix for Translate, and the program for Build.
+  std::string output;
+  std::string header;
+  std::optional<Listing> listing;
+
+  LanguageOptions language;
+  KernelOptions kernels;
+  DiagnosticOptions diagnostics;
+  bool keepsOpenCl = false;
+  bool checksCalls = true;
+  bool onlyParses = false;
+  bool isVerbose = false;
+
+  /// For the C++ compiler, in Build and Run.
+  std::vector<std::string> compilerFlags;
+  std::vector<std::string> linkerFlags;
+  std::vector<std::string> programArguments;
+};
+
+/// `arguments` excludes the program's name.
+Options parseOptions(llvm::ArrayRef<const char*> arguments, Diagnostics& diagnostics);
+
+llvm::StringRef helpText();
+
+}  // namespace brcc

@@ -1,0 +1,13 @@
+add_library(brcc_host STATIC
+  call_checks.cpp
+  declarators.cpp
+  dialect.cpp
+  host_parser.cpp
+  host_program.cpp
+  host_rewriter.cpp
+  host_text.cpp
+  kernel_objects.cpp
+  prelude.cpp
+  record_traits.cpp
+  stubs.cpp)
+target_link_libraries(brcc_host PUBLIC brcc_source brcc_kernels)

@@ -1,0 +1,25 @@
+// The words of host code, other than declarators, that a C++ compiler would refuse.
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+
+#include <vector>
+
+#include "host/host_text.h"
+
+namespace brcc {
+
+/// Whether a type such as `unsigned int4` starts at `index`.
+bool isUnsignedVector(const TokenView& tokens, size_t index);
+
+/// Drops `register`, gives `main()` its type, and spells `unsigned int4` as `uint4`.
+std::vector<Edit> rewriteOldC(const TokenView& tokens);
+
+/// Replaces each of `kernels` that stands as a template argument by its tag. The stub will not do,
+/// because a reduce function has two and a kernel that returns a value has none.
+std::vector<Edit> rewriteKernelArguments(const TokenView& tokens, const llvm::StringSet<>& kernels);
+
+/// The namespace of those tags, each a struct with its kernel's name.
+inline constexpr llvm::StringLiteral kKernelTagNamespace = "brook::kernel_tags";
+
+}  // namespace brcc

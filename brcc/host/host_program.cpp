@@ -1,0 +1,268 @@
+#include "host/host_program.h"
+
+#include <set>
+
+#include "host/call_checks.h"
+#include "host/dialect.h"
+#include "host/prelude.h"
+
+namespace brcc {
+namespace {
+
+bool isKernelParameter(const TemplateParameterSignature& parameter) {
+  return parameter.kind == TemplateParameterSignature::Kind::Kernel;
+}
+
+/// The template arguments of an instance, as C++ names them.
+std::vector<std::string> hostArgumentsOf(const KernelSignature& pattern,
+                                         const KernelSignature& instance) {
+  std::vector<std::string> arguments = instance.templateArguments;
+  for (auto [parameter, argument] : llvm::zip(pattern.templateParameters, arguments)) {
+    if (isKernelParameter(parameter))
+      argument = llvm::formatv("::{0}::{1}", kKernelTagNamespace, argument);
+  }
+  return arguments;
+}
+
+}  // namespace
+
+HostProgram::HostProgram(const PreprocessedSource& source, const Outline& outline,
+                         KernelUnit& kernels, const LanguageOptions& options,
+                         Diagnostics& diagnostics)
+    : source_(source),
+      outline_(outline),
+      kernels_(kernels),
+      options_(options),
+      diagnostics_(diagnostics) {
+  bool takesKernels = false;
+  for (KernelSignature& kernel : kernels.signatures()) {
+    if (!kernel.templateArguments.empty()) {
+      std::vector<std::string> arguments = hostArgumentsOf(byName_.lookup(kernel.name), kernel);
+      addInstance({std::move(kernel), std::move(arguments), /*isExplicit=*/true});
+      continue;
+    }
+    takesKernels |= llvm::any_of(kernel.templateParameters, isKernelParameter);
+    KernelSignature& known = byName_.try_emplace(kernel.name, kernel).first->second;
+    const bool isStatic = known.isStatic || kernel.isStatic;
+    if (kernel.isDefinition) known = kernel;
+    known.isStatic = isStatic;
+    declarations_.push_back(std::move(kernel));
+  }
+  if (takesKernels) taggedKernels_.insert(byName_.keys().begin(), byName_.keys().end());
+}
+
+void HostProgram::analyze(HostChecks checks) {
+  // After an error in a kernel its stub may be missing, and C++ errors would only repeat that.
+  checks.cpp &= !diagnostics_.hasErrors();
+  const auto render = [&] {
+    return rewrite(Stubs::Declared).render(prelude() + kOldCPragmas.str());
+  };
+  RenderedText text = render();
+  const bool deduces = mayNeedDeduction();
+  if (!checks.cpp && !deduces && !(checks.calls && mentionsKernel())) return;
+
+  HostParseRequest request;
+  request.path = source_.files[PreprocessedSource::kMainFile].path;
+  request.kernelNames.insert(byName_.keys().begin(), byName_.keys().end());
+  request.needsLibraryBodies = deduces || checks.cpp;
+  HostFacts facts = parseHost(text, request, options_);
+  // One call's result can be the argument of the next, so this repeats until nothing is new.
+  while (deduces && typeArguments(facts, text)) {
+    text = render();
+    facts = parseHost(text, request, options_);
+  }
+  if (checks.calls) checkCalls(facts, text, checks.cpp);
+  instantiate(facts, text);
+}
+
+bool HostProgram::mentionsKernel() const {
+  return llvm::any_of(byName_.keys(),
+                      [&](llvm::StringRef name) { return outline_.hostWords.contains(name); });
+}
+
+bool HostProgram::mayNeedDeduction() const {
+  const auto isCalledTemplate = [&](const KernelSignature& kernel) {
+    return isTemplate(kernel) && outline_.hostWords.contains(kernel.name);
+  };
+  return outline_.hostWords.contains("template") || llvm::any_of(declarations_, isCalledTemplate);
+}
+
+bool HostProgram::typeArguments(const HostFacts& facts, const RenderedText& text) {
+  using Kind = HostArgument::Kind;
+  bool isAnyNew = false;
+  for (const HostCall& call : facts.calls) {
+    if (!call.isTemplate || call.isResolved) continue;
+    for (const auto& [index, argument] : llvm::enumerate(call.arguments)) {
+      const bool isHandle =
+          llvm::is_contained({Kind::Stream, Kind::StreamPointer, Kind::Iterator}, argument.kind);
+      if (!isHandle || argument.isTyped || argument.element.host.empty()) continue;
+      if (argument.kind == Kind::Iterator && takesIterator(call, index)) continue;
+      if (argument.spellingBegin == argument.spellingEnd) continue;
+      const auto begin = text.originOf(argument.spellingBegin);
+      const auto last = text.originOf(argument.spellingEnd - 1);
+      if (!begin || !last || text.isGenerated(argument.spellingBegin)) continue;
+
+      const auto [entry, isNew] =
+          typedArguments_.try_emplace(*begin, TypedArgument{last->offset + 1, argument.element});
+      isAnyNew |= isNew;
+      if (entry->second.element.host != argument.element.host) {
+        diagnostics_.report(locate(text, argument.offset), Diag::HostMacroDeduction, argument.text,
+                            entry->second.element.written, argument.element.written);
+        return false;
+      }
+    }
+  }
+  return isAnyNew;
+}
+
+bool HostProgram::takesIterator(const HostCall& call, size_t index) const {
+  const auto kernel = byName_.find(call.name);
+  return kernel != byName_.end() && index < kernel->second.parameters.size() &&
+         kernel->second.parameters[index].role == brook::abi::Role::Iterator;
+}
+
+void HostProgram::checkCalls(const HostFacts& facts, const RenderedText& text, bool reportsCpp) {
+  const auto locateOffset = [&](size_t offset) { return locate(text, offset); };
+  const auto lineOf = [&](size_t offset) {
+    const Location where = locate(text, offset);
+    return std::pair(where.file, where.line);
+  };
+  std::set<std::pair<uint32_t, uint32_t>> explainedLines;
+  for (const HostCall& call : facts.calls) {
+    if (!call.isKernel) continue;
+    const unsigned errorsBefore = diagnostics_.errorCount();
+    checkCall(call, byName_.at(call.name), locateOffset, diagnostics_);
+    if (diagnostics_.errorCount() == errorsBefore) continue;
+    explainedLines.insert(lineOf(call.offset));
+    for (const HostArgument& argument : call.arguments)
+      explainedLines.insert(lineOf(argument.offset));
+  }
+  if (!reportsCpp) return;
+
+  bool isFirst = true;
+  for (const HostError& error : facts.errors) {
+    if (explainedLines.contains(lineOf(error.offset))) continue;
+    if (std::exchange(isFirst, false)) warnOfMissingHeaders();
+    diagnostics_.report(locate(text, error.offset), Diag::HostCpp, error.message);
+  }
+}
+
+void HostProgram::warnOfMissingHeaders() {
+  for (const SourceFile& file : source_.files) {
+    for (const Include& include : file.includes) {
+      if (include.path.empty()) {
+        diagnostics_.report(include.location, Diag::HeaderNotFound, include.name);
+      }
+    }
+  }
+}
+
+void HostProgram::instantiate(const HostFacts& facts, const RenderedText& text) {
+  for (const HostInstantiation& wanted : facts.instantiations) {
+    // With only a prototype here, another file's explicit instantiation provides it.
+    const KernelSignature& pattern = byName_.at(wanted.name);
+    if (!pattern.isDefinition) continue;
+    std::vector<std::string> arguments;
+    for (const ElementSpelling& argument : wanted.arguments) arguments.push_back(argument.kernel);
+    auto instance = kernels_.instantiate(wanted.name, arguments, locate(text, wanted.offset));
+    if (!instance) continue;
+
+    std::vector<std::string> hostArguments = hostArgumentsOf(pattern, *instance);
+    for (auto [host, argument] : llvm::zip(hostArguments, wanted.arguments)) {
+      if (!argument.host.starts_with("::")) host = argument.host;
+    }
+    addInstance({std::move(*instance), std::move(hostArguments), /*isExplicit=*/false});
+  }
+}
+
+void HostProgram::addInstance(KernelInstance instance) {
+  const bool isKnown = llvm::any_of(instances_, [&](const KernelInstance& other) {
+    return other.signature.name == instance.signature.name &&
+           other.hostArguments == instance.hostArguments;
+  });
+  if (!isKnown && instance.signature.isHostCallable) instances_.push_back(std::move(instance));
+}
+
+Location HostProgram::locate(const RenderedText& text, size_t offset) const {
+  const std::optional<Origin> origin = text.originOf(offset);
+  return origin ? source_.files[origin->file].locate(origin->offset) : Location();
+}
+
+StubLinkage HostProgram::linkageOf(const KernelSignature& kernel) const {
+  if (byName_.at(kernel.name).isStatic) return StubLinkage::Internal;
+  const uint32_t file = source_.tokens[outline_.ranges[kernel.declaration].first].file;
+  return file == PreprocessedSource::kMainFile ? StubLinkage::External : StubLinkage::Weak;
+}
+
+HostText HostProgram::rewrite(Stubs stubs) {
+  HostRewrite rewrite{std::vector<std::string>(outline_.ranges.size()), kernels_.records(),
+                      taggedKernels_};
+  for (const KernelSignature& kernel : declarations_) {
+    if (!byName_.at(kernel.name).isHostCallable) continue;
+    rewrite.stubs[kernel.declaration] = stubs == Stubs::Defined && kernel.isDefinition
+                                            ? defineStubs(kernel, linkageOf(kernel))
+                                            : declareStubs(kernel, linkageOf(kernel));
+  }
+  HostText text = rewriteHost(source_, outline_, rewrite, diagnostics_);
+  for (const auto& [origin, argument] : typedArguments_) {
+    text.add(origin.file, {origin.offset, origin.offset,
+                           "::brook::detail::typed< " + argument.element.host + ">("});
+    text.add(origin.file, {argument.end, argument.end, ")"});
+  }
+  return text;
+}
+
+KernelObjects HostProgram::objects() const {
+  KernelObjects objects{objectNamespaceName(source_.files[PreprocessedSource::kMainFile].path),
+                        {},
+                        kernels_.records()};
+  const auto isVisible = [&](const KernelSignature& kernel) {
+    return kernel.isHostCallable && !byName_.at(kernel.name).isStatic;
+  };
+  for (const KernelSignature& kernel : declarations_) {
+    if (kernel.isDefinition && !isTemplate(kernel) && isVisible(kernel)) {
+      objects.kernels.push_back(kernel);
+    }
+  }
+  // The call operators of an object differ in their parameters alone.
+  std::set<std::vector<std::string>> overloads;
+  for (const KernelInstance& instance : instances_) {
+    std::vector<std::string> overload = {instance.signature.name};
+    for (const auto& parameter : instance.signature.parameters) overload.push_back(parameter.type);
+    if (instance.isExplicit && isVisible(instance.signature) && overloads.insert(overload).second) {
+      objects.kernels.push_back(instance.signature);
+    }
+  }
+  return objects;
+}
+
+std::string HostProgram::prelude() const {
+  return printPrelude(outline_.kernelSource, taggedKernels_);
+}
+
+std::string HostProgram::printImplementation() {
+  // The descriptors need no library, so they come before every header but the ABI's.
+  std::string head = "#include <brook/abi.h>\n" + kernels_.generateDescriptors() + '\n';
+  head += exportDescriptors(objects());
+  head += printDefinitions(options_) + prelude() + kOldCPragmas.str();
+  std::string text = rewrite(Stubs::Defined).render(std::move(head)).text;
+  for (const KernelInstance& instance : instances_) text += defineInstance(instance) + '\n';
+  for (const KernelInstance& instance : instances_) {
+    if (instance.isExplicit) {
+      text += instantiateStubs(byName_.at(instance.signature.name), instance) + '\n';
+    }
+  }
+  return text;
+}
+
+std::string HostProgram::printPrototypes() {
+  return rewrite(Stubs::Declared)
+      .render("#pragma once\n" + printDefinitions(options_) + prelude())
+      .text;
+}
+
+std::string HostProgram::printObjects(llvm::StringRef headerPath) {
+  return printObjectHeader(objects(), source_, outline_, rewrite(Stubs::Declared), headerPath);
+}
+
+}  // namespace brcc

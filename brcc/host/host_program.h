@@ -1,0 +1,77 @@
+// The host half of the compiler behind one interface: check the calls, then print the C++ files.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "host/host_parser.h"
+#include "host/host_rewriter.h"
+#include "host/kernel_objects.h"
+#include "host/stubs.h"
+#include "kernels/kernel_unit.h"
+
+namespace brcc {
+
+struct HostChecks {
+  bool calls = true;
+  bool cpp = false;
+};
+
+class HostProgram {
+public:
+  HostProgram(const PreprocessedSource& source, const Outline& outline, KernelUnit& kernels,
+              const LanguageOptions& options, Diagnostics& diagnostics);
+
+  /// Reports what `checks` asks for, and instantiates the templates that host code calls.
+  void analyze(HostChecks checks);
+
+  // The rest needs an analysis without errors.
+
+  /// `x.cpp`.
+  std::string printImplementation();
+  /// `x.hpp`, from a file of prototypes and types.
+  std::string printPrototypes();
+  /// `x.h`.
+  std::string printObjects(llvm::StringRef headerPath);
+
+private:
+  enum class Stubs : uint8_t { Declared, Defined };
+
+  /// An argument that is wrapped, so that C++ can deduce from its declared element type.
+  struct TypedArgument {
+    uint32_t end;
+    ElementSpelling element;
+  };
+
+  HostText rewrite(Stubs stubs);
+  StubLinkage linkageOf(const KernelSignature& kernel) const;
+  KernelObjects objects() const;
+  std::string prelude() const;
+
+  bool mentionsKernel() const;
+  bool mayNeedDeduction() const;
+  bool typeArguments(const HostFacts& facts, const RenderedText& text);
+  bool takesIterator(const HostCall& call, size_t index) const;
+  void checkCalls(const HostFacts& facts, const RenderedText& text, bool reportsCpp);
+  void warnOfMissingHeaders();
+  void instantiate(const HostFacts& facts, const RenderedText& text);
+  void addInstance(KernelInstance instance);
+  Location locate(const RenderedText& text, size_t offset) const;
+
+  const PreprocessedSource& source_;
+  const Outline& outline_;
+  KernelUnit& kernels_;
+  const LanguageOptions& options_;
+  Diagnostics& diagnostics_;
+  /// Each kernel's definition, or else its first prototype. Instances are apart.
+  llvm::StringMap<KernelSignature> byName_;
+  std::vector<KernelSignature> declarations_;
+  std::vector<KernelInstance> instances_;
+  llvm::StringSet<> taggedKernels_;
+  std::map<Origin, TypedArgument> typedArguments_;
+};
+
+}  // namespace brcc

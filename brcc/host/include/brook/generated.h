@@ -1,0 +1,71 @@
+// What the host text that brcc writes refers to. Programs do not use this header themselves.
+#ifndef BROOK_GENERATED_H
+#define BROOK_GENERATED_H
+
+#include "brook/Stream.h"
+#include "brook/brook.hpp"
+#include "brook/call.h"
+
+namespace brook::detail {
+
+/// `float s<>` becomes a `Declared<float>`. To C++ that is a plain handle, but brcc can read the
+/// declared element type back from the way the type is spelt.
+template <class T>
+using Declared = stream;
+template <class T>
+using DeclaredIter = iter;
+
+template <class T>
+struct Identity {
+  using Type = T;
+};
+
+/// A `T` that takes no part in deduction.
+template <class T>
+using Exactly = typename Identity<T>::Type;
+
+template <class...>
+inline constexpr bool kNever = false;
+
+// brcc wraps these around the arguments of templates, so that C++ deduces from the declared types.
+// Stream<T> adds no data, and the elements are checked when a kernel is called.
+
+template <class T>
+Stream<T>& typed(stream& handle) {
+  return static_cast<Stream<T>&>(handle);
+}
+template <class T>
+const Stream<T>& typed(const stream& handle) {
+  return static_cast<const Stream<T>&>(handle);
+}
+template <class T>
+Stream<T> typed(const iter& values) {
+  return values;
+}
+template <class T>
+Stream<T>* typed(stream* handle) {
+  return static_cast<Stream<T>*>(handle);
+}
+template <class T>
+const Stream<T>* typed(const stream* handle) {
+  return static_cast<const Stream<T>*>(handle);
+}
+
+// `float s[3]<n>` gives each of the three handles a stream of its own. The call initialises a
+// spare pointer, since a declaration has no other room for it.
+
+#define BROOK_SPARE_NAME(name) brook_spare_##name
+
+template <class T, class... Extents>
+void createEach(stream& handle, Extents... extents) {
+  handle = stream::create<T>(extents...);
+}
+template <class T, class Element, size_t Count, class... Extents>
+decltype(nullptr) createEach(Element (&handles)[Count], Extents... extents) {
+  for (Element& handle : handles) createEach<T>(handle, extents...);
+  return nullptr;
+}
+
+}  // namespace brook::detail
+
+#endif

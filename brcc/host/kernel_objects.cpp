@@ -1,0 +1,187 @@
+#include "host/kernel_objects.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+#include <filesystem>
+
+#include "host/dialect.h"
+#include "host/record_traits.h"
+#include "host/stubs.h"
+
+namespace brcc {
+namespace {
+
+using brook::abi::Role;
+
+std::string exportNamespace(const KernelObjects& objects) {
+  return "brook::exported::" + objects.namespaceName;
+}
+
+/// Named after the kernel alone where it can be, so that `x.h` changes only with the interface.
+std::string exportName(const KernelSignature& kernel) {
+  std::string name = kernel.name + "_descriptor";
+  for (const std::string& argument : kernel.templateArguments) name += '_' + argument;
+  std::replace_if(name.begin(), name.end(), [](char c) { return !llvm::isAlnum(c); }, '_');
+  return name;
+}
+
+std::string parameterType(const ParameterSignature& parameter, bool reducesToVariable) {
+  if (parameter.role == Role::Constant) return parameter.type;
+  if (parameter.role == Role::Iterator) return "const ::brook::iter&";
+  if (parameter.role == Role::Accumulator && reducesToVariable) return parameter.type + '&';
+  return (parameter.role == Role::Vout ? "::brook::Stream<" : "const ::brook::Stream<") +
+         parameter.type + ">&";
+}
+
+void printCallOperator(const KernelObjects& objects, const KernelSignature& kernel,
+                       bool reducesToVariable, llvm::raw_ostream& out) {
+  out << "  void operator()(";
+  llvm::ListSeparator comma;
+  for (const auto& [index, parameter] : llvm::enumerate(kernel.parameters)) {
+    out << comma << parameterType(parameter, reducesToVariable) << ' '
+        << hostParameterName(kernel, index);
+  }
+  const std::string descriptor = "::" + exportNamespace(objects) + "::" + exportName(kernel) + "()";
+  out << ") const {\n    " << callRuntime(kernel, descriptor, reducesToVariable) << "\n  }\n";
+}
+
+void printObjects(const KernelObjects& objects, llvm::raw_ostream& out) {
+  llvm::MapVector<llvm::StringRef, std::vector<const KernelSignature*>> byName;
+  out << "namespace " << exportNamespace(objects) << " {\n";
+  for (const KernelSignature& kernel : objects.kernels) {
+    out << "const abi::Kernel& " << exportName(kernel) << "();\n";
+    byName[kernel.name].push_back(&kernel);
+  }
+  out << "}\n\ninline namespace " << objects.namespaceName << " {\n";
+  for (const auto& [name, instances] : byName) {
+    out << "\nstruct " << name << "_kernel {\n";
+    for (const KernelSignature* kernel : instances) {
+      printCallOperator(objects, *kernel, /*reducesToVariable=*/false, out);
+      if (kernel->isReduce) printCallOperator(objects, *kernel, /*reducesToVariable=*/true, out);
+    }
+    out << "};\ninline constexpr " << name << "_kernel " << name << "{};\n";
+  }
+  out << "\n}\n";
+}
+
+/// Prints the structs that kernels use, and the declarations that they depend on.
+class SharedPrinter {
+public:
+  SharedPrinter(const PreprocessedSource& source, const Outline& outline, const HostText& text,
+                llvm::StringRef headerPath)
+      : source_(source), outline_(outline), text_(text), headerPath_(headerPath.str()) {}
+
+  void print(const KernelObjects& objects, llvm::raw_ostream& out) const {
+    const std::vector<bool> isNeeded = findNeeded(objects);
+    llvm::StringSet<> included;
+    for (size_t index = 0; index < isNeeded.size(); ++index) {
+      if (!isNeeded[index]) continue;
+      const uint32_t file = source_.tokens[outline_.ranges[index].first].file;
+      if (text_.isInlined(file)) {
+        printCopy(index, out);
+      } else if (const std::string name = headerName(file); included.insert(name).second) {
+        out << "#include " << name << '\n';
+      }
+      for (const RecordSignature& record : objects.records) {
+        if (record.declaration == index) out << defineElementTraits(record, outline_) << "\n\n";
+      }
+    }
+  }
+
+private:
+  std::vector<bool> findNeeded(const KernelObjects& objects) const {
+    llvm::StringSet<> words;
+    for (const KernelSignature& kernel : objects.kernels) {
+      for (const ParameterSignature& parameter : kernel.parameters) words.insert(parameter.type);
+    }
+    for (const RecordSignature& record : objects.records) {
+      if (record.isUsedByKernels) words.insert(record.name);
+    }
+    std::vector<bool> isNeeded(outline_.ranges.size());
+    for (bool hasGrown = true; std::exchange(hasGrown, false);) {
+      for (const auto& [index, range] : llvm::enumerate(outline_.ranges)) {
+        const auto isWanted = [&](const std::string& name) { return words.contains(name); };
+        if (isNeeded[index] || llvm::none_of(range.names, isWanted)) continue;
+        isNeeded[index] = hasGrown = true;
+        for (size_t token = range.first; token < range.last; ++token) {
+          words.insert(source_.tokens[token].text);
+        }
+      }
+    }
+    return isNeeded;
+  }
+
+  /// Guarded, since the headers of two files can hold the same declaration.
+  void printCopy(size_t declaration, llvm::raw_ostream& out) const {
+    const DeclarationRange& range = outline_.ranges[declaration];
+    const TokenView tokens(
+        llvm::ArrayRef(source_.tokens).slice(range.first, range.last - range.first));
+    const std::string guard =
+        guardName("SHARED", outline_.kernelSource.declarations[declaration].excerpt.text);
+    out << "#ifndef " << guard << "\n#define " << guard << '\n';
+    for (size_t index = 0; index < tokens.size(); ++index) {
+      if (index != 0 && !tokens[index].isOneOf({";", ","})) out << ' ';
+      if (isUnsignedVector(tokens, index)) {
+        out << 'u';
+        ++index;
+      }
+      out << tokens[index].text;
+    }
+    out << "\n#endif\n";
+  }
+
+  /// The operand of an `#include` for the outermost plain header around `file`.
+  std::string headerName(uint32_t file) const {
+    const auto parentOf = [&](uint32_t child) {
+      return source_.files[child].parent.value_or(PreprocessedSource::kMainFile);
+    };
+    while (!text_.isInlined(parentOf(file))) file = parentOf(file);
+    const Include& include =
+        source_.files[parentOf(file)].includeAt(source_.files[file].includedAt);
+    if (include.isAngled) return '<' + include.name + '>';
+    std::error_code error;
+    const std::filesystem::path folder =
+        std::filesystem::absolute(headerPath_, error).parent_path();
+    const std::string relative = std::filesystem::relative(include.path, folder, error).string();
+    return '"' + (relative.empty() ? include.path : relative) + '"';
+  }
+
+  const PreprocessedSource& source_;
+  const Outline& outline_;
+  const HostText& text_;
+  std::string headerPath_;
+};
+
+}  // namespace
+
+std::string objectNamespaceName(llvm::StringRef sourcePath) {
+  std::string name = llvm::sys::path::stem(sourcePath).str() + "_br";
+  std::replace_if(name.begin(), name.end(), [](char c) { return !llvm::isAlnum(c); }, '_');
+  return llvm::isDigit(name.front()) ? '_' + name : name;
+}
+
+std::string exportDescriptors(const KernelObjects& objects) {
+  std::string text = "namespace " + exportNamespace(objects) + " {\n";
+  // Weak, since files of one name in two folders can include the same kernel.
+  for (const KernelSignature& kernel : objects.kernels) {
+    text += llvm::formatv("__attribute__((weak)) const abi::Kernel& {0}() {{ return {1}; }\n",
+                          exportName(kernel), kernel.descriptor);
+  }
+  return text + "}\n";
+}
+
+std::string printObjectHeader(const KernelObjects& objects, const PreprocessedSource& source,
+                              const Outline& outline, const HostText& text,
+                              llvm::StringRef headerPath) {
+  std::string body;
+  llvm::raw_string_ostream out(body);
+  out << "#include <brook/Stream.h>\n#include <brook/call.h>\n#include <stdio.h>\n\n";
+  SharedPrinter(source, outline, text, headerPath).print(objects, out);
+  printObjects(objects, out);
+  return llvm::formatv("#ifndef {0}\n#define {0}\n\n{1}\n#endif\n", guardName("HEADER", body),
+                       body);
+}
+
+}  // namespace brcc

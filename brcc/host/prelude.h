@@ -1,0 +1,26 @@
+// The text that precedes the user's in a generated file.
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+
+#include <string>
+
+#include "source/clang_invocation.h"
+#include "support/kernel_source.h"
+
+namespace brcc {
+
+/// Includes the runtime and the implicit C headers, and declares the tags of `taggedKernels`.
+std::string printPrelude(const KernelSource& source, const llvm::StringSet<>& taggedKernels);
+
+/// Lets old C through for the rest of the file: string literals as `char*`, and narrowing in
+/// braces.
+inline constexpr llvm::StringLiteral kOldCPragmas =
+    "#pragma GCC diagnostic ignored \"-Wwrite-strings\"\n"
+    "#pragma GCC diagnostic ignored \"-Wnarrowing\"\n";
+
+/// Repeats brcc's `-D` flags, so that the C++ compiler takes the same arms without being given
+/// them.
+std::string printDefinitions(const LanguageOptions& options);
+
+}  // namespace brcc

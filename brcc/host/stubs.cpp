@@ -1,0 +1,151 @@
+#include "host/stubs.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace brcc {
+namespace {
+
+using brook::abi::Role;
+
+bool isTypeParameter(const KernelSignature& kernel, llvm::StringRef type) {
+  return llvm::any_of(kernel.templateParameters, [&](const TemplateParameterSignature& parameter) {
+    return parameter.name == type;
+  });
+}
+
+/// A type parameter is deduced from the first stream of that type, so that the other arguments
+/// convert as they would in a plain call. Without such a stream, constants deduce it.
+std::optional<size_t> deducingStream(const KernelSignature& kernel, llvm::StringRef type) {
+  if (!isTypeParameter(kernel, type)) return std::nullopt;
+  for (const auto& [index, parameter] : llvm::enumerate(kernel.parameters)) {
+    const bool isStream =
+        !llvm::is_contained({Role::Constant, Role::Iterator, Role::Accumulator}, parameter.role);
+    if (isStream && parameter.type == type) return index;
+  }
+  return std::nullopt;
+}
+
+/// `element` is the parameter's type, or what an instance substitutes for it.
+std::string parameterType(const KernelSignature& kernel, size_t index, const std::string& element,
+                          bool reducesToVariable) {
+  const ParameterSignature& parameter = kernel.parameters[index];
+  const std::optional<size_t> deducing = deducingStream(kernel, parameter.type);
+  std::string value = deducing ? "::brook::detail::Exactly<" + element + '>' : element;
+  if (parameter.role == Role::Constant) return value;
+  if (parameter.role == Role::Accumulator && reducesToVariable) return value + '&';
+  if (parameter.role == Role::Iterator) {
+    return "const ::brook::detail::DeclaredIter<" + element + ">&";
+  }
+  const bool isRebound = parameter.role == Role::Vout;
+  if (deducing == index) {
+    return (isRebound ? "::brook::Stream<" : "const ::brook::Stream<") + element + ">&";
+  }
+  return "::brook::detail::Declared<" + element + (isRebound ? ">&" : ">");
+}
+
+std::string parameterList(const KernelSignature& pattern, const KernelSignature& kernel,
+                          bool reducesToVariable) {
+  std::vector<std::string> list;
+  for (const auto& [index, parameter] : llvm::enumerate(kernel.parameters)) {
+    list.push_back(parameterType(pattern, index, parameter.type, reducesToVariable) + ' ' +
+                   hostParameterName(kernel, index));
+  }
+  return '(' + llvm::join(list, ", ") + ')';
+}
+
+std::string templateHead(const KernelSignature& kernel) {
+  if (!isTemplate(kernel)) return "";
+  std::vector<std::string> list;
+  for (const TemplateParameterSignature& parameter : kernel.templateParameters) {
+    const bool isInteger = parameter.kind == TemplateParameterSignature::Kind::Integer;
+    list.push_back((isInteger ? "long long " : "typename ") + parameter.name);
+  }
+  return "template <" + llvm::join(list, ", ") + "> ";
+}
+
+std::string stubHead(const KernelSignature& kernel, StubLinkage linkage, bool reducesToVariable) {
+  std::string head = templateHead(kernel);
+  if (linkage == StubLinkage::Internal) head += "__attribute__((unused)) static ";
+  if (linkage == StubLinkage::Weak && !isTemplate(kernel)) head += "__attribute__((weak)) ";
+  return head + "void " + kernel.name + parameterList(kernel, kernel, reducesToVariable);
+}
+
+/// Whether each overload reduces to a variable.
+llvm::ArrayRef<bool> overloadsOf(const KernelSignature& kernel) {
+  static constexpr bool kOverloads[] = {false, true};
+  return llvm::ArrayRef(kOverloads).take_front(kernel.isReduce ? 2 : 1);
+}
+
+std::string instanceFinder(const KernelSignature& kernel) {
+  return "brook_instance_" + kernel.name;
+}
+
+}  // namespace
+
+std::string hostParameterName(const KernelSignature& kernel, size_t index) {
+  const std::string& name = kernel.parameters[index].name;
+  return name.empty() ? llvm::formatv("argument{0}", index + 1) : name + '_';
+}
+
+std::string callRuntime(const KernelSignature& kernel, llvm::StringRef descriptor,
+                        bool reducesToVariable) {
+  std::string pointers;
+  for (size_t index = 0; index < kernel.parameters.size(); ++index) {
+    pointers += '&' + hostParameterName(kernel, index) + ", ";
+  }
+  return llvm::formatv(
+      "const void* const brook_arguments[] = {{{0}nullptr}; ::brook::detail::{1}({2}, "
+      "brook_arguments);",
+      pointers, reducesToVariable ? "reduceToVariable" : "call", descriptor);
+}
+
+std::string declareStubs(const KernelSignature& kernel, StubLinkage linkage) {
+  // A weak declaration would let a program link without the definition.
+  if (linkage == StubLinkage::Weak) linkage = StubLinkage::External;
+  std::string text;
+  for (const bool toVariable : overloadsOf(kernel)) {
+    text += stubHead(kernel, linkage, toVariable) + "; ";
+  }
+  return text;
+}
+
+std::string defineStubs(const KernelSignature& kernel, StubLinkage linkage) {
+  std::string text;
+  std::string descriptor = kernel.descriptor;
+  if (isTemplate(kernel)) {
+    std::vector<std::string> names;
+    for (const auto& parameter : kernel.templateParameters) names.push_back(parameter.name);
+    const std::string arguments = llvm::join(names, ", ");
+    descriptor = instanceFinder(kernel) + '<' + arguments + ">()";
+    text = llvm::formatv(
+        "{0}static const ::brook::abi::Kernel& {1}() {{ "
+        "static_assert(::brook::detail::kNever<decltype(&{1}<{2}>)>, \"brcc saw no such call of "
+        "'{3}'; give it the same -I and -D as the C++ compiler\"); __builtin_trap(); } ",
+        templateHead(kernel), instanceFinder(kernel), arguments, kernel.name);
+  }
+  for (const bool toVariable : overloadsOf(kernel)) {
+    text += stubHead(kernel, linkage, toVariable) + " { " +
+            callRuntime(kernel, descriptor, toVariable) + " } ";
+  }
+  return text;
+}
+
+std::string defineInstance(const KernelInstance& instance) {
+  return llvm::formatv(
+      "template <> __attribute__((unused)) const ::brook::abi::Kernel& {0}<{1}>() {{ return {2}; }",
+      instanceFinder(instance.signature), llvm::join(instance.hostArguments, ", "),
+      instance.signature.descriptor);
+}
+
+std::string instantiateStubs(const KernelSignature& pattern, const KernelInstance& instance) {
+  std::string text;
+  for (const bool toVariable : overloadsOf(pattern)) {
+    text += "template void " + pattern.name + '<' + llvm::join(instance.hostArguments, ", ") + '>' +
+            parameterList(pattern, instance.signature, toVariable) + "; ";
+  }
+  return text;
+}
+
+}  // namespace brcc

@@ -1,0 +1,8 @@
+add_library(brcc_source STATIC
+  clang_invocation.cpp
+  late_directives.cpp
+  outline.cpp
+  preprocessed_source.cpp
+  preprocessor.cpp
+  token.cpp)
+target_link_libraries(brcc_source PUBLIC brcc_support ${CLANG_CPP_LIBRARY})

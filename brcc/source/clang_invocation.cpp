@@ -1,0 +1,72 @@
+#include "source/clang_invocation.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/PPCallbacks.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Tooling/Tooling.h>
+
+namespace brcc {
+namespace {
+
+class SkipMissingHeaders : public clang::PPCallbacks {
+  bool FileNotFound(llvm::StringRef /*name*/) override { return true; }
+};
+
+/// Gives an action its text, and keeps it going past a missing header.
+class TolerantAction : public clang::WrapperFrontendAction {
+public:
+  TolerantAction(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef text)
+      : WrapperFrontendAction(std::move(action)), text_(text) {}
+
+private:
+  bool BeginInvocation(clang::CompilerInstance& compiler) override {
+    compiler.getPreprocessorOpts().addRemappedFile(
+        getCurrentFile(), llvm::MemoryBuffer::getMemBufferCopy(text_).release());
+    return WrapperFrontendAction::BeginInvocation(compiler);
+  }
+
+  bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<SkipMissingHeaders>());
+    return WrapperFrontendAction::BeginSourceFileAction(compiler);
+  }
+
+  llvm::StringRef text_;
+};
+
+}  // namespace
+
+void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef path,
+              llvm::StringRef text, const LanguageOptions& options,
+              clang::DiagnosticConsumer& consumer) {
+  // The driver looks for GCC's C++ library beside the program that is named first.
+  std::vector<std::string> command = {"/usr/bin/clang++",
+                                      "-fsyntax-only",
+                                      "-std=" + options.standard,
+                                      "-resource-dir=" BROOK_CLANG_RESOURCE_DIR,
+                                      "-w",
+                                      "-ferror-limit=0",
+                                      "-fno-caret-diagnostics",
+                                      "-fno-spell-checking",
+                                      "-Wno-reserved-user-defined-literal"};
+  // Named again, /usr/include would move ahead of the C++ library's headers and break them.
+  if (options.runtimeIncludeDirectory != "/usr/include") {
+    command.insert(command.end(), {"-isystem", options.runtimeIncludeDirectory});
+  }
+  for (const std::string& directory : options.includeDirectories) {
+    command.insert(command.end(), {"-I", directory});
+  }
+  for (const std::string& definition : options.definitions) {
+    command.insert(command.end(), {"-D", definition});
+  }
+  command.insert(command.end(), {"-x", "c++", (path.starts_with("-") ? "./" : "") + path.str()});
+
+  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
+  clang::tooling::ToolInvocation invocation(
+      std::move(command), std::make_unique<TolerantAction>(std::move(action), text), files.get());
+  invocation.setDiagnosticConsumer(&consumer);
+  invocation.run();
+}
+
+}  // namespace brcc

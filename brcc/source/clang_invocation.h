@@ -1,0 +1,42 @@
+// Runs Clang in this process, seeing host code as the C++ compiler will.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace clang {
+class DiagnosticConsumer;
+class FrontendAction;
+}  // namespace clang
+
+namespace brcc {
+
+struct LanguageOptions {
+  std::vector<std::string> includeDirectories;
+  /// Each is `NAME` or `NAME=VALUE`.
+  std::vector<std::string> definitions;
+  /// The folder that holds `brook/brook.hpp`.
+  std::string runtimeIncludeDirectory;
+  std::string standard = "gnu++20";
+};
+
+/// The C headers that every Brook file can use without including them.
+inline constexpr llvm::StringLiteral kImplicitIncludes =
+    "#include <assert.h>\n"
+    "#include <float.h>\n"
+    "#include <limits.h>\n"
+    "#include <math.h>\n"
+    "#include <stdio.h>\n"
+    "#include <stdlib.h>\n"
+    "#include <string.h>\n";
+
+/// Runs `action` on `text` as if it were the file at `path`. A header that cannot be found is
+/// skipped. Clang prints nothing: its errors go to `consumer`.
+void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef path,
+              llvm::StringRef text, const LanguageOptions& options,
+              clang::DiagnosticConsumer& consumer);
+
+}  // namespace brcc

@@ -1,0 +1,233 @@
+#include "source/outline.h"
+
+namespace brcc {
+namespace {
+
+bool isKernelKeyword(const Token& token) { return token.isOneOf({"kernel", "reduce"}); }
+bool isSpecifier(const Token& token) {
+  return token.isOneOf({"static", "inline", "extern", "const", "constexpr"});
+}
+bool isTagKeyword(const Token& token) {
+  return token.isOneOf({"struct", "enum", "union", "class"});
+}
+bool isName(const Token& token) { return token.isWord() && !isCppKeyword(token.text); }
+
+/// Skips `template <...>`, `template` and `Attribute[...]`.
+size_t afterKernelPrefix(const TokenView& tokens, size_t index) {
+  while (true) {
+    if (tokens[index].is("Attribute") && tokens[index + 1].is("[")) {
+      index = tokens.next(index + 1);
+    } else if (tokens[index].is("template")) {
+      ++index;
+      if (tokens[index].is("<")) index = tokens.afterAngles(index).value_or(index);
+    } else {
+      return index;
+    }
+  }
+}
+
+class Outliner {
+public:
+  Outliner(const PreprocessedSource& source, Diagnostics& diagnostics)
+      : tokens_(source.tokens), diagnostics_(diagnostics) {}
+
+  Outline run() && {
+    for (size_t index = 0; index < tokens_.size();) index = readDeclaration(index);
+    return std::move(outline_);
+  }
+
+private:
+  /// What the brackets of a host declaration show.
+  struct Shape {
+    size_t last = 0;
+    bool isTypedef = false;
+    bool isConstant = false;
+    bool hasInitializer = false;
+    /// The name before a parameter list.
+    std::optional<size_t> function;
+  };
+
+  size_t readDeclaration(size_t first) {
+    if (const auto parameters = matchKernelHead(tokens_, first)) {
+      return readKernel(first, *parameters);
+    }
+    // What a linkage specification holds is at file scope too.
+    if (tokens_[first].is("extern") && tokens_[first + 1].kind == Token::Kind::Literal) {
+      return first + (tokens_[first + 2].is("{") ? 3 : 2);
+    }
+    if (tokens_[first].is(";") || tokens_[first].closesBracket()) return first + 1;
+    return readHostDeclaration(first);
+  }
+
+  size_t readKernel(size_t first, size_t parameters) {
+    size_t end = parameters;
+    while (end < tokens_.size() && !tokens_[end].isOneOf({";", "{"})) end = tokens_.next(end);
+    const size_t last = tokens_.next(end);
+    if (tokens_[first].file != tokens_[last - 1].file) {
+      diagnostics_.report(tokens_[first].location, Diag::KernelSpansFiles);
+    } else {
+      add(SourceDeclaration::Kind::Kernel, {first, last, {}});
+    }
+    return last;
+  }
+
+  size_t readHostDeclaration(size_t first) {
+    const Shape shape = measure(first);
+    for (size_t index = first; index < shape.last; ++index) {
+      if (!tokens_[index].isWord()) continue;
+      outline_.hostWords.insert(tokens_[index].text);
+      if (isKernelKeyword(tokens_[index]) && matchKernelHead(tokens_, index)) {
+        diagnostics_.report(tokens_[index].location, Diag::KernelNotAtFileScope);
+        ++index;  // Once for `reduce kernel`.
+      }
+    }
+    if (tokens_[first].isOneOf({"namespace", "static_assert"})) return shape.last;
+    if (shape.function && !shape.isTypedef) {
+      addHostName(*shape.function, /*isFunction=*/true);
+      return shape.last;
+    }
+    if (tokens_[first].is("template")) return shape.last;
+
+    DeclarationRange range{first, shape.last, {}};
+    const bool declaresTag = addTag(range);
+    const bool isShared = shape.isTypedef || (shape.isConstant && shape.hasInitializer);
+    for (const size_t name : declaredNames(first, shape.last)) {
+      if (shape.isTypedef) outline_.typeNames.insert(tokens_[name].text);
+      if (isShared) {
+        range.names.push_back(tokens_[name].text);
+      } else {
+        addHostName(name, /*isFunction=*/false);
+      }
+    }
+    if (isShared || declaresTag) add(SourceDeclaration::Kind::Shared, std::move(range));
+    return shape.last;
+  }
+
+  Shape measure(size_t first) const {
+    Shape shape;
+    shape.isTypedef = tokens_[first].is("using") && tokens_[first + 2].is("=");
+    bool endsAtBrace = false;
+    size_t index = first;
+    while (index < tokens_.size()) {
+      const Token& token = tokens_[index];
+      // A macro from a header that was not found can stand right before a kernel.
+      if (index != first && matchKernelHead(tokens_, index)) break;
+      if (token.is("template") && tokens_[index + 1].is("<")) {
+        index = tokens_.afterAngles(index + 1).value_or(index + 1);
+        continue;
+      }
+      shape.isTypedef |= token.is("typedef");
+      shape.isConstant |= token.isOneOf({"const", "constexpr"});
+      endsAtBrace |= token.isOneOf({"namespace", "operator"});
+      shape.hasInitializer |= token.is("=") && !endsAtBrace;
+      if (token.is("(") && !shape.hasInitializer && !endsAtBrace && isName(tokens_[index - 1]) &&
+          !isInsideExtents(first, index)) {
+        shape.function = index - 1;
+        endsAtBrace = !shape.isTypedef;
+      }
+      index = tokens_.next(index);
+      if (token.is(";") || (token.is("{") && endsAtBrace)) break;
+    }
+    shape.last = index;
+    return shape;
+  }
+
+  /// Tells the call in `float s<size()>` from a parameter list.
+  bool isInsideExtents(size_t first, size_t index) const {
+    int depth = 0;
+    for (; first < index; first = tokens_.next(first)) {
+      if (tokens_[first].is("<")) ++depth;
+      if (tokens_[first].isOneOf({">", ">="})) --depth;
+      if (tokens_[first].is(">>")) depth -= 2;
+    }
+    return depth > 0;
+  }
+
+  /// Adds the tag and the enumerators of a struct or enum that the declaration defines.
+  bool addTag(DeclarationRange& range) {
+    size_t index = range.first;
+    while (isSpecifier(tokens_[index]) || tokens_[index].is("typedef")) ++index;
+    if (!isTagKeyword(tokens_[index])) return false;
+    const bool isEnum = tokens_[index].is("enum");
+    while (isTagKeyword(tokens_[index])) ++index;
+    const Token& tag = tokens_[index];
+    while (index < range.last && !tokens_[index].isOneOf({"{", "="})) index = tokens_.next(index);
+    if (index >= range.last || !tokens_[index].is("{")) return false;
+
+    if (isName(tag)) {
+      range.names.push_back(tag.text);
+      outline_.typeNames.insert(tag.text);
+    }
+    const size_t end = tokens_.next(index);
+    for (++index; isEnum && index < end; index = tokens_.next(index)) {
+      if (isName(tokens_[index]) && tokens_[index - 1].isOneOf({"{", ","})) {
+        range.names.push_back(tokens_[index].text);
+      }
+    }
+    return true;
+  }
+
+  std::vector<size_t> declaredNames(size_t first, size_t last) const {
+    std::vector<size_t> names;
+    bool isInInitializer = false;
+    for (size_t index = first; index < last;) {
+      const Token& token = tokens_[index];
+      if (token.isOneOf({"=", ","})) isInInitializer = token.is("=");
+      if (isName(token) && index != first && !isInInitializer &&
+          !isTagKeyword(tokens_[index - 1]) && !tokens_[index - 1].is("::") &&
+          tokens_[index + 1].isOneOf({"=", ",", ";", "[", "<"})) {
+        names.push_back(index);
+      }
+      const auto afterAngles = token.is("<") ? tokens_.afterAngles(index) : std::nullopt;
+      index = afterAngles.value_or(tokens_.next(index));
+    }
+    return names;
+  }
+
+  void addHostName(size_t index, bool isFunction) {
+    if (tokens_[index - 1].is("::")) return;
+    outline_.kernelSource.hostNames.try_emplace(tokens_[index].text,
+                                                HostName{isFunction, tokens_[index].location});
+  }
+
+  void add(SourceDeclaration::Kind kind, DeclarationRange range) {
+    Excerpt excerpt;
+    for (size_t index = range.first; index < range.last; ++index) {
+      if (index != range.first) excerpt.text += ' ';
+      excerpt.anchors.push_back(
+          {static_cast<uint32_t>(excerpt.text.size()), tokens_[index].location});
+      excerpt.text += tokens_[index].text;
+    }
+    outline_.kernelSource.declarations.push_back({kind, std::move(excerpt)});
+    outline_.ranges.push_back(std::move(range));
+  }
+
+  TokenView tokens_;
+  Diagnostics& diagnostics_;
+  Outline outline_;
+};
+
+}  // namespace
+
+std::optional<size_t> matchKernelHead(const TokenView& tokens, size_t first) {
+  size_t index = afterKernelPrefix(tokens, first);
+  // The keyword, a type and a name: C++ never has three such words before a parameter list.
+  unsigned words = 0;
+  for (; !isKernelKeyword(tokens[index]); ++index) {
+    const Token& token = tokens[index];
+    if (isSpecifier(token)) continue;
+    if (!isFundamentalTypeWord(token.text) && !isBrookTypeWord(token.text)) return std::nullopt;
+    ++words;
+  }
+  const size_t keyword = index;
+  for (; tokens[index].isWord(); ++index) words += isSpecifier(tokens[index]) ? 0 : 1;
+  if (words < 3 || index == keyword + 1) return std::nullopt;
+  if (tokens[index].is("<")) index = tokens.afterAngles(index).value_or(index);
+  return tokens[index].is("(") ? std::optional(index) : std::nullopt;
+}
+
+Outline outlineSource(const PreprocessedSource& source, Diagnostics& diagnostics) {
+  return Outliner(source, diagnostics).run();
+}
+
+}  // namespace brcc

@@ -1,0 +1,40 @@
+// Splits a preprocessed file into the declarations that kernels can see and the host's own.
+//
+// There is no grammar for host code here: a declaration is found by its brackets alone.
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+
+#include <string>
+#include <vector>
+
+#include "source/preprocessed_source.h"
+#include "support/diagnostics.h"
+#include "support/kernel_source.h"
+
+namespace brcc {
+
+/// The tokens [first, last) of PreprocessedSource::tokens.
+struct DeclarationRange {
+  size_t first = 0;
+  size_t last = 0;
+  /// What a Shared declaration introduces: tags, typedefs, enumerators and constants.
+  std::vector<std::string> names;
+};
+
+struct Outline {
+  KernelSource kernelSource;
+  /// One for each of kernelSource.declarations.
+  std::vector<DeclarationRange> ranges;
+  /// The typedefs and tags at file scope.
+  llvm::StringSet<> typeNames;
+  /// Every word outside the kernels.
+  llvm::StringSet<> hostWords;
+};
+
+Outline outlineSource(const PreprocessedSource& source, Diagnostics& diagnostics);
+
+/// If a kernel's declaration starts at `first`, the index of the `(` before its parameters.
+std::optional<size_t> matchKernelHead(const TokenView& tokens, size_t first);
+
+}  // namespace brcc
