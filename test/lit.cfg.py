@@ -5,7 +5,7 @@ import shlex
 import sys
 from typing import Any
 
-import lit.formats  # type: ignore[import-not-found]
+import lit.formats
 
 config: Any = globals()["config"]
 build = config.brook_binary_dir

@@ -62,6 +62,8 @@ struct Declarator {
   Range name;
   /// From `<` to `>`. Empty if this declares no stream.
   Range angles;
+  /// The `(` of `(*s)`.
+  std::optional<size_t> nesting;
   std::optional<size_t> equals;
   /// The index after the last array bound.
   std::optional<size_t> afterBounds;
@@ -194,6 +196,7 @@ private:
     const size_t open = index;
     const bool isNested = tokens_[open].is("(") && isPointerOperator(tokens_[open + 1]);
     if (isNested) {
+      declarator.nesting = open;
       ++index;
       skipPointers();
     }
@@ -270,7 +273,7 @@ private:
     if (!single.isStream() || !isBrook(specifiers, single)) return false;
     rewriteSpecifiers(specifiers);
     rewritten_.insert(single.angles.first);
-    erase(single.angles);
+    eraseAngles(single);
     return true;
   }
 
@@ -286,7 +289,7 @@ private:
       rewritten_.insert(declarator.angles.first);
       checkRank(declarator);
       if (!declarator.hasExtents() || declarator.hasPointer || declaresNoObject) {
-        erase(declarator.angles);
+        eraseAngles(declarator);
       } else if (isIterator(specifiers)) {
         createIterator(specifiers, declarator);
       } else {
@@ -389,6 +392,17 @@ private:
       if (tokens_[index].is(word)) return true;
     }
     return false;
+  }
+
+  /// With the parentheses that only the angles needed, since GCC warns of those.
+  void eraseAngles(const Declarator& declarator) {
+    const auto [first, last] = declarator.angles;
+    if (declarator.nesting && tokens_.next(*declarator.nesting) == first &&
+        !tokens_[last].is("[")) {
+      erase({*declarator.nesting, *declarator.nesting + 1});
+      erase({first - 1, first});
+    }
+    erase(declarator.angles);
   }
 
   /// Token by token, which spares the comments and line breaks between them.

@@ -218,6 +218,10 @@ private:
     const QualType typed = typedElement(QualType(type->getPointeeOrArrayElementType(), 0));
     argument.isTyped = !typed.isNull();
     argument.element = spell(argument.isTyped ? typed : declaredElement(expression));
+    const auto* wrapper = dyn_cast<clang::CallExpr>(expression);
+    if (wrapper && isNamed(wrapper->getDirectCallee(), "brook::detail::typed")) {
+      expression = wrapper->getArg(0);
+    }
     locateSpelling(expression->getSourceRange(), argument);
     if (argument.text.empty()) {
       llvm::raw_string_ostream out(argument.text);

@@ -58,7 +58,7 @@ void HostProgram::analyze(HostChecks checks) {
     return rewrite(Stubs::Declared).render(prelude() + kOldCPragmas.str());
   };
   RenderedText text = render();
-  const bool deduces = mayNeedDeduction();
+  const bool deduces = mayNeedDeduction(text);
   if (!checks.cpp && !deduces && !(checks.calls && mentionsKernel())) return;
 
   HostParseRequest request;
@@ -80,11 +80,13 @@ bool HostProgram::mentionsKernel() const {
                       [&](llvm::StringRef name) { return outline_.hostWords.contains(name); });
 }
 
-bool HostProgram::mayNeedDeduction() const {
+bool HostProgram::mayNeedDeduction(const RenderedText& text) const {
   const auto isCalledTemplate = [&](const KernelSignature& kernel) {
     return isTemplate(kernel) && outline_.hostWords.contains(kernel.name);
   };
-  return outline_.hostWords.contains("template") || llvm::any_of(declarations_, isCalledTemplate);
+  const bool hasHostTemplate =
+      outline_.hostWords.contains("template") && llvm::StringRef(text.text).contains("Stream<");
+  return hasHostTemplate || llvm::any_of(declarations_, isCalledTemplate);
 }
 
 bool HostProgram::typeArguments(const HostFacts& facts, const RenderedText& text) {

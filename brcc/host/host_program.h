@@ -52,7 +52,7 @@ private:
   std::string prelude() const;
 
   bool mentionsKernel() const;
-  bool mayNeedDeduction() const;
+  bool mayNeedDeduction(const RenderedText& text) const;
   bool typeArguments(const HostFacts& facts, const RenderedText& text);
   bool takesIterator(const HostCall& call, size_t index) const;
   void checkCalls(const HostFacts& facts, const RenderedText& text, bool reportsCpp);

@@ -99,7 +99,7 @@ private:
       append({index, edit.begin}, edit.text);
     } else if (edit.begin != edit.end) {
       const auto included = host_.source_.files[index].includeAt(edit.begin).file;
-      if (included && host_.isInlined(*included)) render(*included);
+      if (included) render(*included);
     }
     markLine({index, edit.end});
   }

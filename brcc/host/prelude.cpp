@@ -36,6 +36,12 @@ std::string printPrelude(const KernelSource& source, const llvm::StringSet<>& ta
   text += "#include <brook/generated.h>\n";
   for (const llvm::StringRef name : hidden) text += llvm::formatv("#undef {0}\n", name);
 
+  if (!hidden.empty()) {
+    text +=
+        "#ifndef __clang__\n#pragma GCC diagnostic ignored "
+        "\"-Wbuiltin-declaration-mismatch\"\n#endif\n";
+  }
+
   std::vector<llvm::StringRef> tags(taggedKernels.keys().begin(), taggedKernels.keys().end());
   llvm::sort(tags);
   for (const llvm::StringRef tag : tags) {

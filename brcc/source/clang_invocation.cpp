@@ -49,6 +49,7 @@ void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef pat
                                       "-ferror-limit=0",
                                       "-fno-caret-diagnostics",
                                       "-fno-spell-checking",
+                                      "-Wno-register",
                                       "-Wno-reserved-user-defined-literal"};
   // Named again, /usr/include would move ahead of the C++ library's headers and break them.
   if (options.runtimeIncludeDirectory != "/usr/include") {

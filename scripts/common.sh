@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. BROOK_BUILD_DIR names another build folder than build/.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${BROOK_BUILD_DIR:-$root/build}
+
+is_configured() {
+  [[ -f $build/build.ninja || -f $build/Makefile ]]
+}
+
+# Configures with the given CMake flags. A folder that exists keeps its generator.
+configure() {
+  local generator=()
+  if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja >/dev/null; then
+    generator=(-G Ninja)
+  fi
+  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@"
+}
+
+compile() {
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
+}
