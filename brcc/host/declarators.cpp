@@ -206,6 +206,7 @@ private:
         declarator.name.last += 2;
       }
       index = declarator.name.last;
+      declarator.hasParameters = tokens_[index].is("(");
     }
     return parseSuffixes(isNested ? tokens_.next(open) : index, declarator);
   }
@@ -216,6 +217,7 @@ private:
       const bool isBound = tokens_[index].is("[");
       index = tokens_.next(index);
       if (isBound) declarator.afterBounds = index;
+      while (!isBound && tokens_[index].isOneOf({"const", "noexcept"})) ++index;
     }
     return index;
   }

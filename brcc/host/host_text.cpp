@@ -104,8 +104,14 @@ private:
     markLine({index, edit.end});
   }
 
+  /// A continued line stays continued, since it may be part of a macro.
   static std::string lineBreaksOf(llvm::StringRef removed) {
-    std::string breaks(removed.count('\n'), '\n');
+    std::string breaks;
+    while (removed.contains('\n')) {
+      const auto [line, rest] = removed.split('\n');
+      breaks += line.rtrim('\r').ends_with("\\") ? "\\\n" : "\n";
+      removed = rest;
+    }
     return breaks;
   }
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MathExtras.h>
 #include <llvm/Support/Path.h>
 
 #include <filesystem>
@@ -27,10 +28,22 @@ std::string exportName(const KernelSignature& kernel) {
   return name;
 }
 
+/// Whether a gather is small and has every size given, so that Brook+ takes a host array for it.
+bool isTable(const ParameterSignature& parameter) {
+  constexpr uint64_t kMaxElements = 4096;
+  uint64_t elements = 1;
+  for (const uint64_t size : parameter.sizes) elements = llvm::SaturatingMultiply(elements, size);
+  return parameter.role == Role::Gather && elements != 0 && elements <= kMaxElements;
+}
+
 std::string parameterType(const ParameterSignature& parameter, bool reducesToVariable) {
   if (parameter.role == Role::Constant) return parameter.type;
   if (parameter.role == Role::Iterator) return "const ::brook::iter&";
   if (parameter.role == Role::Accumulator && reducesToVariable) return parameter.type + '&';
+  if (isTable(parameter)) {
+    return llvm::formatv("const ::brook::detail::Table<{0}, {1}>&", parameter.type,
+                         llvm::make_range(parameter.sizes.begin(), parameter.sizes.end()));
+  }
   return (parameter.role == Role::Vout ? "::brook::Stream<" : "const ::brook::Stream<") +
          parameter.type + ">&";
 }
@@ -56,7 +69,7 @@ void printObjects(const KernelObjects& objects, llvm::raw_ostream& out) {
   }
   out << "}\n\ninline namespace " << objects.namespaceName << " {\n";
   for (const auto& [name, instances] : byName) {
-    out << "\nstruct " << name << "_kernel {\n";
+    out << "\nstruct " << name << "_kernel : ::brook::detail::KernelObject {\n";
     for (const KernelSignature* kernel : instances) {
       printCallOperator(objects, *kernel, /*reducesToVariable=*/false, out);
       if (kernel->isReduce) printCallOperator(objects, *kernel, /*reducesToVariable=*/true, out);
@@ -177,7 +190,7 @@ std::string printObjectHeader(const KernelObjects& objects, const PreprocessedSo
                               llvm::StringRef headerPath) {
   std::string body;
   llvm::raw_string_ostream out(body);
-  out << "#include <brook/Stream.h>\n#include <brook/call.h>\n#include <stdio.h>\n\n";
+  out << "#include <brook/Stream.h>\n#include <brook/generated.h>\n#include <stdio.h>\n\n";
   SharedPrinter(source, outline, text, headerPath).print(objects, out);
   printObjects(objects, out);
   return llvm::formatv("#ifndef {0}\n#define {0}\n\n{1}\n#endif\n", guardName("HEADER", body),

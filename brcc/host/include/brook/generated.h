@@ -1,4 +1,4 @@
-// What the host text that brcc writes refers to. Programs do not use this header themselves.
+// What the C++ that brcc writes refers to. Programs do not use this header themselves.
 #ifndef BROOK_GENERATED_H
 #define BROOK_GENERATED_H
 
@@ -65,6 +65,25 @@ decltype(nullptr) createEach(Element (&handles)[Count], Extents... extents) {
   for (Element& handle : handles) createEach<T>(handle, extents...);
   return nullptr;
 }
+
+/// What the kernel objects of `x.h` share.
+struct KernelObject {
+  /// These set the range of this thread's next call, with x first.
+  static void domainOffset(uint4 offset) { setLaunchOffset(offset); }
+  static void domainSize(uint4 size) { setLaunchSize(size); }
+};
+
+/// The argument for a gather such as `float table[32]`: a stream, or a host array that is copied.
+template <class T, size_t... Extents>
+struct Table : Stream<T> {
+  Table(const Stream<T>& values) : Stream<T>(values) {}
+  Table(const stream& values) : Stream<T>(values) {}
+  Table(const T* values) : Stream<T>(stream::create<T>(Extents...)) { stream::read(values); }
+  template <class Row, size_t Length>
+  Table(const Row (*rows)[Length]) : Table(static_cast<const Row*>(*rows)) {}
+  template <class Other>
+  Table(const Stream<Other>&) = delete;
+};
 
 }  // namespace brook::detail
 
