@@ -32,8 +32,6 @@ config.substitutions += [
     # What `g++ x.cpp -lbrook` needs while Brook is not installed.
     (
         "%cxx",
-        shlex.join(
-            [config.cxx, f"-I{build}/include", f"-L{library}", f"-Wl,-rpath,{library}"]
-        ),
+        shlex.join([config.cxx, f"-I{build}/include", f"-L{library}", f"-Wl,-rpath,{library}"]),
     ),
 ]

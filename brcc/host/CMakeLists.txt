@@ -11,3 +11,6 @@ add_library(brcc_host STATIC
   record_traits.cpp
   stubs.cpp)
 target_link_libraries(brcc_host PUBLIC brcc_source brcc_kernels)
+
+# GCC sees a null pointer that cannot occur once it has inlined Clang's RecursiveASTVisitor.
+set_source_files_properties(host_parser.cpp PROPERTIES COMPILE_OPTIONS -Wno-nonnull)
