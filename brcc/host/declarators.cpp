@@ -4,6 +4,7 @@
 
 #include "brook/abi.h"
 #include "host/dialect.h"
+#include "support/diagnostics.h"
 
 namespace brcc {
 namespace {

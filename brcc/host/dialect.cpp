@@ -1,5 +1,7 @@
 #include "host/dialect.h"
 
+#include <llvm/ADT/Twine.h>
+
 namespace brcc {
 namespace {
 

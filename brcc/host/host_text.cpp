@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringSet.h>
 
+#include "support/diagnostics.h"
+
 namespace brcc {
 namespace {
 

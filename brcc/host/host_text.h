@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "source/preprocessed_source.h"
-#include "support/diagnostics.h"
 
 namespace brcc {
+
+class Diagnostics;
 
 /// Replaces the bytes [begin, end) of a file. Insertions at one offset keep their order.
 struct Edit {

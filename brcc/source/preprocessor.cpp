@@ -9,9 +9,13 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 
 namespace brcc {
 namespace {
+
+/// Counts a token again at each level of nested arguments that it passes through.
+constexpr size_t kMaxMacroTokens = 5'000'000;
 
 struct ClangError {
   unsigned id;
@@ -55,6 +59,8 @@ public:
         diagnostics_(diagnostics) {}
 
   void readAll() {
+    preprocessor_.setPreprocessToken(true);
+    preprocessor_.setTokenWatcher([this](const clang::Token& token) { count(token); });
     preprocessor_.EnterMainSourceFile();
     clang::Token token;
     for (preprocessor_.Lex(token); token.isNot(clang::tok::eof); preprocessor_.Lex(token)) {
@@ -81,6 +87,14 @@ public:
   }
 
 private:
+  /// Clang cannot be stopped while it expands a macro's arguments, so past the limit this exits.
+  void count(const clang::Token& token) {
+    if (token.getLocation().isFileID() || ++macroTokens_ <= kMaxMacroTokens) return;
+    diagnostics_.report(locate(manager_.getExpansionLoc(token.getLocation())),
+                        Diag::MacroExpansionTooLarge, kMaxMacroTokens);
+    llvm::sys::Process::Exit(1, /*NoCleanup=*/true);
+  }
+
   static bool dependsOnFlags(const SourceFile& file, uint32_t offset) {
     return llvm::any_of(file.directives, [&](const Directive& directive) {
       return directive.begin() <= offset && offset <= directive.end() &&
@@ -223,6 +237,7 @@ private:
   llvm::DenseMap<uint32_t, std::vector<std::pair<uint32_t, uint32_t>>> skipped_;
   llvm::StringMap<uint32_t> diagnosticFiles_;
   std::vector<clang::MacroInfo*> ordinarySystemMacros_;
+  size_t macroTokens_ = 0;
   bool isInUserFile_ = false;
 };
 
