@@ -1,1 +1,79 @@
-# libbrook, the runtime.
+find_package(OpenCL REQUIRED)
+find_package(TBB REQUIRED)
+find_path(SLEEF_INCLUDE_DIR sleef.h REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
+
+add_library(brook SHARED
+  core/arguments.cpp
+  core/binding.cpp
+  core/buffer_pool.cpp
+  core/call.cpp
+  core/control.cpp
+  core/device.cpp
+  core/device_choice.cpp
+  core/element_type.cpp
+  core/error.cpp
+  core/fused_pass.cpp
+  core/fusion.cpp
+  core/handles.cpp
+  core/host_memory.cpp
+  core/iterator.cpp
+  core/layout.cpp
+  core/print.cpp
+  core/profiler.cpp
+  core/push.cpp
+  core/reduction.cpp
+  core/storage.cpp
+  core/tasks.cpp
+  core/transfer.cpp
+  cpu/cpu_device.cpp
+  cpu/isa.cpp
+  cpu/math_exports.cpp
+  cpu/parallel.cpp
+  cpu/tiled_chain.cpp
+  opencl/adapters.cpp
+  opencl/api.cpp
+  opencl/binary_cache.cpp
+  opencl/opencl_device.cpp
+  opencl/programs.cpp)
+add_library(Brook::runtime ALIAS brook)
+
+set_target_properties(brook PROPERTIES
+  EXPORT_NAME runtime
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_include_directories(brook
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(brook INTERFACE cxx_std_17)
+target_compile_definitions(brook PRIVATE CL_TARGET_OPENCL_VERSION=120)
+# Iterators must round as they do in kernels, also on hosts that have a fused multiply-add.
+target_compile_options(brook PRIVATE -ffp-contract=off)
+target_link_libraries(brook PRIVATE OpenCL::OpenCL TBB::tbb ${SLEEF_LIBRARY})
+# Worker threads and exit handlers run the library's code, so it must never be unloaded.
+target_link_options(brook PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+
+# Compiles the vector math for one instruction-set level. Further arguments are compiler options.
+function(brook_add_math_level level)
+  set(target brook_math_level${level})
+  add_library(${target} OBJECT cpu/math_level.cpp)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${SLEEF_INCLUDE_DIR})
+  target_compile_definitions(${target} PRIVATE BROOK_MATH_LEVEL=${level})
+  target_compile_options(${target} PRIVATE -fno-math-errno ${ARGN})
+  target_sources(brook PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  brook_add_math_level(0 -march=x86-64-v2)
+  brook_add_math_level(1 -march=x86-64-v3)
+  brook_add_math_level(2 -march=x86-64-v4)
+else()
+  brook_add_math_level(0)
+endif()

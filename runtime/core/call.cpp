@@ -1,0 +1,124 @@
+// Where stubs enter the runtime, and the path of an ordinary kernel.
+#include "brook/call.h"
+
+#include <new>
+#include <utility>
+
+#include "brook/control.h"
+#include "core/call.h"
+#include "core/device_choice.h"
+#include "core/runtime.h"
+
+namespace brook::detail {
+namespace {
+
+thread_local LaunchRange nextRange;
+
+/// Lends out the runtime's record, and releases what the call took however it ends.
+class CallScope {
+public:
+  explicit CallScope(const abi::Kernel& kernel) : call(runtime().call) {
+    // Nothing else in the descriptors may be read until the versions are known to agree.
+    if (kernel.module->version != abi::kVersion) {
+      fail("this program was compiled for version ", kernel.module->version,
+           " of the runtime's interface, but libbrook has version ", abi::kVersion,
+           "; compile its kernels again with the brcc that belongs to this library");
+    }
+    call.kernel = &kernel;
+    call.device = &currentDevice();
+    call.isPartial = false;
+    call.dispatch.reset(kernel);
+  }
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+  ~CallScope() { call.operands.clear(); }
+
+  Call& call;
+};
+
+void run(const abi::Kernel& kernel, const void* const* arguments, bool reducesToVariable) {
+  const LaunchRange range = std::exchange(nextRange, {});
+  const auto lock = lockRuntime();
+  const CallScope scope(kernel);
+  Call& call = scope.call;
+  try {
+    collectArguments(call, arguments, reducesToVariable);
+    switch (kernel.kind) {
+    case abi::KernelKind::Map: runMap(call, range); break;
+    case abi::KernelKind::Push: runPush(call, range); break;
+    case abi::KernelKind::Reduce:
+      if (range.offset || range.size)
+        call.refuse("launchDomain does not apply to a reduction; pass a domain of the stream");
+      runReduction(call);
+      break;
+    }
+  } catch (const std::bad_alloc&) {
+    call.refuse("out of memory on the host");
+  }
+}
+
+/// Streaming stores pay only if no cache line that they write is also read.
+bool shouldBypassCache(const Call& call) {
+  uint64_t written = 0;
+  for (const Operand& output : call.operands) {
+    if (output.role() != abi::Role::Output) continue;
+    if (output.parameter->isRead) return false;
+    written += output.window->count * output.storage().type().size;
+  }
+  if (call.isPartial || written < call.device->traits().streamingBytes) return false;
+  const std::vector<Memory>& buffers = call.dispatch.buffers;
+  for (const Operand& output : call.operands) {
+    for (const Operand& input : call.operands) {
+      if (output.role() == abi::Role::Output && input.role() == abi::Role::Input &&
+          buffers[output.slot] == buffers[input.slot])
+        return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+void setLaunchOffset(uint4 offset) {
+  nextRange.offset = Extents{offset.x, offset.y, offset.z, offset.w};
+}
+
+void setLaunchSize(uint4 size) { nextRange.size = Extents{size.x, size.y, size.z, size.w}; }
+
+void call(const abi::Kernel& kernel, const void* const* arguments) {
+  run(kernel, arguments, false);
+}
+
+void reduceToVariable(const abi::Kernel& kernel, const void* const* arguments) {
+  run(kernel, arguments, true);
+}
+
+uint64_t streamBytes(const Call& call) {
+  uint64_t bytes = 0;
+  for (const Operand& operand : call.operands) {
+    if (operand.window && operand.role() != abi::Role::Iterator)
+      bytes += operand.window->count * operand.storage().type().size;
+  }
+  return bytes;
+}
+
+void launch(Call& call, uint64_t bytes) {
+  Runtime& shared = runtime();
+  shared.profiler.measure(*call.device, call.kernel->name, bytes,
+                          [&] { call.device->launch(call.dispatch); });
+  ++shared.counters.launches;
+}
+
+void runMap(Call& call, const LaunchRange& range) {
+  if (!chooseDomain(call, range)) return;
+  if (runtime().fusion.defer(call)) return;
+  bindStreams(call);
+  flattenIfPossible(call);
+  storeViews(call);
+  call.dispatch.launch.streamingStores = shouldBypassCache(call);
+  call.device->plan(call.dispatch);
+  launch(call, streamBytes(call));
+  commitStreams(call);
+}
+
+}  // namespace brook::detail

@@ -1,0 +1,47 @@
+#include "core/device_choice.h"
+
+#include <algorithm>
+
+#include "core/environment.h"
+#include "core/fail.h"
+#include "core/runtime.h"
+#include "cpu/cpu_device.h"
+#include "opencl/opencl_device.h"
+
+namespace brook::detail {
+namespace {
+
+/// The back ends of BrookGPU and Brook+ are among them.
+constexpr std::string_view kNamesOfTheDefault[] = {"", "ogl", "dx9", "gles", "ctm", "cal"};
+
+thread_local Device* threadDevice = nullptr;
+
+Device& findDevice(std::string_view name, std::string_view adapter) {
+  if (name == "cpu") return cpuDevice();
+  if (name == "opencl") return openclDevice(adapter);
+  if (std::ranges::count(kNamesOfTheDefault, name) == 0)
+    fail("unknown device '", name, "' in BRT_RUNTIME; use 'cpu' or 'opencl'");
+  if (name.empty() && !adapter.empty()) return openclDevice(adapter);
+  Device* gpu = openclGpu(adapter);
+  return gpu ? *gpu : cpuDevice();
+}
+
+}  // namespace
+
+Device& openDevice(std::string_view name, std::string_view adapter) {
+  Device& device = findDevice(name, adapter);
+  std::vector<Device*>& open = runtime().openDevices;
+  if (std::ranges::count(open, &device) == 0) open.push_back(&device);
+  return device;
+}
+
+Device& currentDevice() {
+  if (threadDevice) return *threadDevice;
+  Device*& fallback = runtime().defaultDevice;
+  if (!fallback) fallback = &openDevice(environment("BRT_RUNTIME"), environment("BRT_ADAPTER"));
+  return *fallback;
+}
+
+void useDevice(Device* device) { threadDevice = device; }
+
+}  // namespace brook::detail

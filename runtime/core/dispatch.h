@@ -1,0 +1,74 @@
+// The work that a device is given: everything is checked and bound by now.
+#ifndef BROOK_CORE_DISPATCH_H
+#define BROOK_CORE_DISPATCH_H
+
+#include <cstddef>
+#include <cstring>
+#include <vector>
+
+#include "brook/abi.h"
+#include "core/layout.h"
+
+namespace brook::detail {
+
+/// A device's own handle to an allocation.
+using Memory = void*;
+
+/// One launch of one entry point. See Note [Argument block].
+struct Dispatch {
+  /// Starts on another kernel. The vectors keep their capacity, so a steady loop allocates nothing.
+  void reset(const abi::Kernel& next) {
+    kernel = &next;
+    entry = &next.main;
+    launch = {};
+    block.assign(roundUp(next.blockSize, alignof(uint64_t)), std::byte{});
+    buffers.clear();
+  }
+
+  void store(const abi::Parameter& parameter, const void* value, size_t size) {
+    std::memcpy(block.data() + parameter.offset, value, size);
+  }
+  void store(const abi::Parameter& parameter, const abi::View& view) {
+    store(parameter, &view, sizeof view);
+  }
+
+  /// Completes the block with `launch`, and returns it.
+  const void* seal() {
+    std::memcpy(block.data(), &launch, sizeof launch);
+    return block.data();
+  }
+
+  const abi::Kernel* kernel = nullptr;
+  const abi::Entry* entry = nullptr;
+  abi::Launch launch = {};
+  std::vector<std::byte> block;
+  std::vector<Memory> buffers;
+};
+
+/// Launches that run together, a tile of elements at a time. Every step sees the elements in the
+/// same row-major order. See Note [Fusion].
+struct Chain {
+  /// Makes one of a step's buffers a tile, which stays in cache.
+  struct TileUse {
+    unsigned slot;
+    unsigned tile;
+  };
+
+  struct Step {
+    Dispatch* dispatch;
+    std::vector<TileUse> tiles;
+    /// Unit u of the launch covers `unitLength` elements from `firstElement + u * unitLength`.
+    uint64_t unitLength = 1;
+    uint64_t firstElement = 0;
+  };
+
+  std::vector<Step> steps;
+  std::vector<uint32_t> tileElementSizes;
+  /// The elements to run over. `begin` is a multiple of 64.
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
+}  // namespace brook::detail
+
+#endif

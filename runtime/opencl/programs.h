@@ -1,0 +1,43 @@
+#ifndef BROOK_OPENCL_PROGRAMS_H
+#define BROOK_OPENCL_PROGRAMS_H
+
+#include <string>
+#include <unordered_map>
+
+#include "brook/abi.h"
+#include "opencl/api.h"
+#include "opencl/binary_cache.h"
+
+namespace brook::detail {
+
+/// The kernels of one device. A module is built when the first of its kernels is called.
+class Programs {
+public:
+  struct Built {
+    OwnedKernel kernel;
+    size_t largestGroup;
+  };
+
+  Programs(cl_context context, cl_device_id device, bool usesGpuForm);
+
+  const Built& get(const abi::Kernel& kernel, const abi::Entry& entry);
+
+private:
+  void requireExtension(const abi::Kernel& kernel, std::string_view extension,
+                        std::string_view feature) const;
+  cl_program programFor(const abi::Kernel& kernel);
+  OwnedProgram load(const std::string& binary, const std::string& options) const;
+  OwnedProgram build(const abi::Kernel& kernel, const char* source,
+                     const std::string& options) const;
+
+  cl_context context_;
+  cl_device_id device_;
+  bool usesGpuForm_;
+  BinaryCache cache_;
+  std::unordered_map<const abi::Module*, OwnedProgram> programs_;
+  std::unordered_map<const abi::Entry*, Built> kernels_;
+};
+
+}  // namespace brook::detail
+
+#endif
