@@ -65,6 +65,50 @@ struct Lanes {
   }
 };
 
+// SLEEF reduces all angles of a vector by the method that the largest needs, and the methods round
+// differently. So angles are computed together only if they lie between the same two limits.
+template <class T>
+int reductionMethod(T angle) {
+  constexpr bool kIsFloat = sizeof(T) == sizeof(float);
+  const T size = angle < 0 ? -angle : angle;
+  return (size < T(kIsFloat ? 62.5 : 15)) + (size < T(kIsFloat ? 125 : 1e6)) +
+         (size < T(kIsFloat ? 39000 : 1e14));
+}
+
+template <class T, auto Function, uint32_t Count>
+void trigonometricLanes(T* result, const T* a) {
+  int methods[Count];
+  unsigned differences = 0;
+  for (uint32_t lane = 0; lane < Count; ++lane) methods[lane] = reductionMethod(a[lane]);
+  for (const int method : methods) differences |= method ^ methods[0];
+  if (differences == 0) {
+    Function(result, a, Count);
+    return;
+  }
+  unsigned methodsDone = 0;
+  for (uint32_t first = 0; first < Count; ++first) {
+    const int method = methods[first];
+    if (methodsDone & 1U << method) continue;
+    methodsDone |= 1U << method;
+    T alike[Count];
+    for (uint32_t lane = 0; lane < Count; ++lane)
+      alike[lane] = methods[lane] == method ? a[lane] : a[first];
+    Function(alike, alike, Count);
+    for (uint32_t lane = 0; lane < Count; ++lane)
+      if (methods[lane] == method) result[lane] = alike[lane];
+  }
+}
+
+template <class T, auto Function>
+void trigonometric(T* result, const T* a, uint32_t count) {
+  switch (count) {
+  case 16: return trigonometricLanes<T, Function, 16>(result, a);
+  case 8: return trigonometricLanes<T, Function, 8>(result, a);
+  case 4: return trigonometricLanes<T, Function, 4>(result, a);
+  default: return Function(result, a, count);
+  }
+}
+
 // SLEEF's sinh and cosh overflow a little early. Beyond the limit, e^-x is far too small to matter.
 template <class T>
 void repairOverflow(T* result, const T* argument, uint32_t count, bool isOdd) {
@@ -137,6 +181,12 @@ constexpr MathTable makeTable() {
 #include "cpu/math_functions.def"
   BROOK_ENTER(fmod)
   BROOK_ENTER(fma)
+  table.f32.sin = trigonometric<float, sinFloats>;
+  table.f32.cos = trigonometric<float, cosFloats>;
+  table.f32.tan = trigonometric<float, tanFloats>;
+  table.f64.sin = trigonometric<double, sinDoubles>;
+  table.f64.cos = trigonometric<double, cosDoubles>;
+  table.f64.tan = trigonometric<double, tanDoubles>;
   table.f32.sinh = hyperbolic<float, sinhFloats, true>;
   table.f32.cosh = hyperbolic<float, coshFloats, false>;
   table.f64.sinh = hyperbolic<double, sinhDoubles, true>;

@@ -7,19 +7,27 @@
 namespace brook::detail {
 namespace {
 
+constexpr std::string_view kOclgrind = "Oclgrind";
+constexpr std::string_view kPocl = "Portable Computing Language";
+
+std::string platformText(cl_device_id device, cl_platform_info key) {
+  return queryText(clGetPlatformInfo, deviceValue<cl_platform_id>(device, CL_DEVICE_PLATFORM), key);
+}
+
 std::string buildOptions(cl_device_id device, const abi::Module& module) {
   std::string options = "-cl-std=CL1.2 -w";
   const auto floats = deviceValue<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
   if (!module.fastMath && (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT))
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  // Oclgrind cannot interpret some intrinsics that its own optimiser makes, such as llvm.usub.sat.
+  if (platformText(device, CL_PLATFORM_NAME) == kOclgrind) options += " -cl-opt-disable";
   return options;
 }
 
 std::string cacheKey(cl_device_id device, std::string_view source, std::string_view options) {
-  auto* platform = deviceValue<cl_platform_id>(device, CL_DEVICE_PLATFORM);
-  return concat(queryText(clGetPlatformInfo, platform, CL_PLATFORM_VERSION), "\n",
-                deviceText(device, CL_DEVICE_NAME), "\n", deviceText(device, CL_DEVICE_VERSION),
-                "\n", deviceText(device, CL_DRIVER_VERSION), "\n", options, "\n", source);
+  return concat(platformText(device, CL_PLATFORM_VERSION), "\n", deviceText(device, CL_DEVICE_NAME),
+                "\n", deviceText(device, CL_DEVICE_VERSION), "\n",
+                deviceText(device, CL_DRIVER_VERSION), "\n", options, "\n", source);
 }
 
 /// Empty if the driver gives none.
@@ -37,9 +45,8 @@ std::string binaryOf(cl_program program) {
 /// PoCL has a cache of its own, and asking it for a binary makes it compile every kernel of the
 /// module, called or not. Oclgrind must see the source to report lines.
 bool gainsFromCache(cl_device_id device) {
-  auto* platform = deviceValue<cl_platform_id>(device, CL_DEVICE_PLATFORM);
-  const std::string name = queryText(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
-  return name != "Portable Computing Language" && name != "Oclgrind";
+  const std::string name = platformText(device, CL_PLATFORM_NAME);
+  return name != kPocl && name != kOclgrind;
 }
 
 }  // namespace

@@ -18,6 +18,11 @@ public:
   Stream(const iter& values) : Stream(static_cast<stream>(values)) {}
   template <class Other>
   Stream(const Stream<Other>&) = delete;
+
+  template <class... Bounds>
+  Stream domain(Bounds... bounds) const {
+    return stream::domain(bounds...);
+  }
 };
 
 }  // namespace brook
