@@ -26,21 +26,22 @@ std::string_view nounFor(Role role) {
   }
 }
 
-void attach(const Call& call, Operand& operand, const stream& handle) {
-  operand.window = HandleAccess::window(handle);
+[[noreturn, gnu::cold, gnu::noinline]] void refuseHandle(const Call& call, const Operand& operand) {
   if (!operand.window)
     call.refuse(describe(operand), " is an empty handle, which has not been assigned");
-  const abi::ElementType& wanted = *operand.parameter->type;
-  const abi::ElementType& given = operand.storage().type();
-  if (!matches(wanted, given)) {
-    call.refuse(describe(operand), " needs elements of type ", describe(wanted),
-                ", but the stream holds ", describe(given));
-  }
+  call.refuse(describe(operand), " needs elements of type ", describe(*operand.parameter->type),
+              ", but the stream holds ", describe(operand.storage().type()));
+}
+
+void attach(const Call& call, Operand& operand, const stream& handle) {
+  operand.window = HandleAccess::window(handle);
+  if (!operand.window || !matches(*operand.parameter->type, operand.storage().type()))
+    refuseHandle(call, operand);
   operand.view = operand.window->view;
 }
 
 bool isResized(const Operand& operand) {
-  return operand.role() == Role::Input || operand.role() == Role::Iterator;
+  return operand.role == Role::Input || operand.role == Role::Iterator;
 }
 
 /// The largest extents of the inputs. Returns false if there are no inputs.
@@ -69,7 +70,8 @@ void findDomain(Call& call) {
     }
   }
   for (const Operand& operand : call.operands) {
-    if (operand.role() != Role::Output || operand.window->extents() == call.domain) continue;
+    if (operand.role != Role::Output || sameExtents(operand.window->extents(), call.domain))
+      continue;
     call.refuse(describe(operand), " has shape ", operand.window->describeShape(), ", but ",
                 model ? describe(*model) + " has shape " : "the inputs have shape ",
                 describe(call.domain, call.rank));
@@ -112,13 +114,13 @@ void requireWholeGroups(const Call& call) {
 }
 
 bool followsDomain(const Operand& operand) {
-  return operand.role() == Role::Input || operand.role() == Role::Output;
+  return operand.role == Role::Input || operand.role == Role::Output;
 }
 
 }  // namespace
 
 std::string describe(const Operand& operand) {
-  return concat(nounFor(operand.role()), " '", operand.parameter->name, "'");
+  return concat(nounFor(operand.role), " '", operand.parameter->name, "'");
 }
 
 void collectArguments(Call& call, const void* const* arguments, bool reducesToVariable) {
@@ -130,10 +132,8 @@ void collectArguments(Call& call, const void* const* arguments, bool reducesToVa
       dispatch.store(parameter, arguments[index], parameter.type->size);
       continue;
     }
-    Operand& operand = call.operands.emplace_back();
-    operand.parameter = &parameter;
     const bool isHidden = role == Role::Survivors || role == Role::Cursors;
-    if (!isHidden) operand.argument = arguments[index];
+    Operand& operand = call.operands.emplace_back(parameter, isHidden ? nullptr : arguments[index]);
 
     if (role == Role::Iterator) {
       attach(call, operand, HandleAccess::values(*static_cast<const iter*>(operand.argument)));
@@ -150,7 +150,7 @@ void collectArguments(Call& call, const void* const* arguments, bool reducesToVa
 
 void requireElementsToRead(const Call& call) {
   for (const Operand& operand : call.operands) {
-    if ((isResized(operand) || operand.role() == Role::Gather) && operand.window->count == 0) {
+    if ((isResized(operand) || operand.role == Role::Gather) && operand.window->count == 0) {
       call.refuse(describe(operand), " has no elements to read: its shape is ",
                   operand.window->describeShape());
     }
@@ -174,9 +174,9 @@ void flattenIfPossible(Call& call) {
   if (count == call.domain[0] || count > kLongestFlatRow) return;
   if (call.kernel->usesPosition || call.isPartial || call.kernel->main.cpuGroup[0] != 0) return;
   for (const Operand& operand : call.operands) {
-    if (operand.role() == Role::Iterator) return;
+    if (operand.role == Role::Iterator) return;
     if (!followsDomain(operand) || operand.window->count == 1) continue;
-    if (!operand.window->isDense || operand.window->extents() != call.domain) return;
+    if (!operand.window->isDense || !sameExtents(operand.window->extents(), call.domain)) return;
   }
 
   const Extents row = {static_cast<uint32_t>(count), 1, 1, 1};

@@ -15,34 +15,45 @@ namespace {
 using abi::Role;
 
 bool isReader(const Operand& operand) {
-  return operand.role() == Role::Input || operand.role() == Role::Gather;
+  return operand.role == Role::Input || operand.role == Role::Gather;
 }
 
 bool disturbs(const Operand& writer, const Operand& reader) {
   if (!writer.isWritten() || !isReader(reader) || &writer.storage() != &reader.storage())
     return false;
   // Kernels may assume that a gather's whole buffer is constant. See Note [Argument block].
-  if (reader.role() == Role::Gather) return true;
+  if (reader.role == Role::Gather) return true;
   const abi::View& written = writer.window->view;
   const abi::View& read = reader.window->view;
-  const bool eachInstanceHasItsOwn = writer.role() == Role::Output &&
-                                     written.offset == read.offset &&
+  const bool eachInstanceHasItsOwn = writer.role == Role::Output && written.offset == read.offset &&
                                      extentsOf(written) == extentsOf(read);
   return !eachInstanceHasItsOwn && overlap(written, read);
 }
 
 bool overwritesStorage(const Call& call, const Operand& writer) {
-  if (!writer.window->isWhole || call.isPartial || writer.role() == Role::Scatter) return false;
-  if (writer.role() == Role::Output && writer.parameter->isRead) return false;
+  if (!writer.window->isWhole || call.isPartial || writer.role == Role::Scatter) return false;
+  if (writer.role == Role::Output && writer.parameter->isRead) return false;
   return std::ranges::none_of(call.operands, [&](const Operand& other) {
     return &other != &writer && other.isWritten() && &other.storage() == &writer.storage();
   });
 }
 
-Memory bindWriter(Call& call, Operand& writer) {
+/// Most calls write no stream that they also take as another argument, and need no further care.
+bool hasAliases(const Call& call) {
+  for (const Operand& writer : call.operands) {
+    if (!writer.isWritten()) continue;
+    for (const Operand& other : call.operands) {
+      if (&other != &writer && other.window && &other.storage() == &writer.storage()) return true;
+    }
+  }
+  return false;
+}
+
+Memory bindWriter(Call& call, Operand& writer, bool mayAlias) {
   Storage& storage = writer.storage();
-  if (!overwritesStorage(call, writer)) return storage.forUpdating(*call.device);
   Memory memory = storage.forOverwriting(*call.device);
+  if (memory && !mayAlias) return memory;
+  if (!overwritesStorage(call, writer)) return storage.forUpdating(*call.device);
   const auto isDisturbed = [&](const Operand& reader) { return disturbs(writer, reader); };
   if (memory && std::ranges::none_of(call.operands, isDisturbed)) return memory;
   writer.buffer = call.device->pool().acquire(storage.bytes());
@@ -70,9 +81,11 @@ void bindStreams(Call& call, const Operand* unread) {
     if (isReader(operand) && &operand != unread)
       buffers[operand.slot] = operand.storage().forReading(*call.device);
   }
+  const bool mayAlias = hasAliases(call);
   for (Operand& operand : call.operands) {
-    if (operand.isWritten()) buffers[operand.slot] = bindWriter(call, operand);
+    if (operand.isWritten()) buffers[operand.slot] = bindWriter(call, operand, mayAlias);
   }
+  if (!mayAlias) return;
   for (Operand& reader : call.operands) {
     const auto writesInPlace = [&](const Operand& writer) {
       return !writer.buffer && disturbs(writer, reader);
@@ -84,7 +97,7 @@ void bindStreams(Call& call, const Operand* unread) {
 
 void storeViews(Call& call) {
   for (const Operand& operand : call.operands) {
-    if (operand.role() != Role::Iterator) call.dispatch.store(*operand.parameter, operand.view);
+    if (operand.role != Role::Iterator) call.dispatch.store(*operand.parameter, operand.view);
   }
 }
 

@@ -61,7 +61,7 @@ void run(const abi::Kernel& kernel, const void* const* arguments, bool reducesTo
 bool shouldBypassCache(const Call& call) {
   uint64_t written = 0;
   for (const Operand& output : call.operands) {
-    if (output.role() != abi::Role::Output) continue;
+    if (output.role != abi::Role::Output) continue;
     if (output.parameter->isRead) return false;
     written += output.window->count * output.storage().type().size;
   }
@@ -69,7 +69,7 @@ bool shouldBypassCache(const Call& call) {
   const std::vector<Memory>& buffers = call.dispatch.buffers;
   for (const Operand& output : call.operands) {
     for (const Operand& input : call.operands) {
-      if (output.role() == abi::Role::Output && input.role() == abi::Role::Input &&
+      if (output.role == abi::Role::Output && input.role == abi::Role::Input &&
           buffers[output.slot] == buffers[input.slot])
         return false;
     }
@@ -96,7 +96,7 @@ void reduceToVariable(const abi::Kernel& kernel, const void* const* arguments) {
 uint64_t streamBytes(const Call& call) {
   uint64_t bytes = 0;
   for (const Operand& operand : call.operands) {
-    if (operand.window && operand.role() != abi::Role::Iterator)
+    if (operand.window && operand.role != abi::Role::Iterator)
       bytes += operand.window->count * operand.storage().type().size;
   }
   return bytes;

@@ -14,16 +14,19 @@ namespace brook::detail {
 
 /// An argument that is not a constant.
 struct Operand {
-  abi::Role role() const { return parameter->role; }
+  Operand(const abi::Parameter& declared, const void* passed)
+      : parameter(&declared), argument(passed), role(declared.role) {}
+
   Storage& storage() const { return *window->storage; }
   bool isWritten() const {
-    return window && (role() == abi::Role::Output || role() == abi::Role::Scatter ||
-                      role() == abi::Role::Accumulator);
+    return window && (role == abi::Role::Output || role == abi::Role::Scatter ||
+                      role == abi::Role::Accumulator);
   }
 
-  const abi::Parameter* parameter = nullptr;
+  const abi::Parameter* parameter;
   /// As the stub passed it. Null for a hidden parameter.
-  const void* argument = nullptr;
+  const void* argument;
+  abi::Role role;
   /// Null for a vout, a hidden parameter, and an accumulator that is a variable.
   const Window* window = nullptr;
   /// Its place in Dispatch::buffers, unless it is an iterator.
@@ -44,7 +47,7 @@ struct Call {
   /// The first operand with this role, or null.
   Operand* find(abi::Role role) {
     for (Operand& operand : operands)
-      if (operand.role() == role) return &operand;
+      if (operand.role == role) return &operand;
     return nullptr;
   }
 

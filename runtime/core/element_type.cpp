@@ -1,6 +1,5 @@
 #include "core/element_type.h"
 
-#include <algorithm>
 #include <iterator>
 
 #include "brook/element_traits.h"
@@ -59,14 +58,6 @@ const abi::ElementType* builtinType(abi::Scalar scalar, unsigned width) {
 }
 
 unsigned sizeOf(abi::Scalar scalar) { return kScalars[static_cast<size_t>(scalar)].size; }
-
-bool matches(const abi::ElementType& a, const abi::ElementType& b) {
-  if (a.size != b.size) return false;
-  if (a.fields == b.fields || a.fieldCount == 0 || b.fieldCount == 0) return true;
-  return std::ranges::equal(fieldsOf(a), fieldsOf(b), [](const abi::Field& x, const abi::Field& y) {
-    return x.scalar == y.scalar && x.width == y.width && x.offset == y.offset;
-  });
-}
 
 bool isFloatVector(const abi::ElementType& type) {
   if (type.fieldCount != 1 || type.fields[0].scalar != abi::Scalar::Float) return false;

@@ -15,7 +15,16 @@ inline std::span<const abi::Field> fieldsOf(const abi::ElementType& type) {
 }
 
 /// Types match by structure, whatever their names, and by size alone if either is opaque.
-bool matches(const abi::ElementType& a, const abi::ElementType& b);
+inline bool matches(const abi::ElementType& a, const abi::ElementType& b) {
+  if (a.size != b.size) return false;
+  if (a.fieldCount != b.fieldCount) return a.fieldCount == 0 || b.fieldCount == 0;
+  for (uint32_t index = 0; index < a.fieldCount; ++index) {
+    const abi::Field& x = a.fields[index];
+    const abi::Field& y = b.fields[index];
+    if (x.scalar != y.scalar || x.width != y.width || x.offset != y.offset) return false;
+  }
+  return true;
+}
 
 /// Whether the type is float, float2, float3 or float4.
 bool isFloatVector(const abi::ElementType& type);

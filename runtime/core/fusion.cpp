@@ -22,7 +22,7 @@ constexpr size_t kMostOrphans = 4;
 constexpr uint64_t kOrphanShare = 16;
 
 bool canDefer(const Call& call, const Operand& operand) {
-  switch (operand.role()) {
+  switch (operand.role) {
   case Role::Input:
   case Role::Iterator:
   case Role::Gather: return true;
@@ -48,10 +48,10 @@ bool isWorthDeferring(Call& call) {
 
 void addInputs(Recipe& recipe, const Call& call) {
   for (const Operand& operand : call.operands) {
-    if (operand.role() != Role::Input && operand.role() != Role::Gather) continue;
+    if (operand.role != Role::Input && operand.role != Role::Gather) continue;
     Storage& storage = operand.storage();
-    const bool isElementwise = operand.role() == Role::Input && operand.window->isWhole &&
-                               storage.extents() == call.domain;
+    const bool isElementwise =
+        operand.role == Role::Input && operand.window->isWhole && storage.extents() == call.domain;
     if (!isElementwise || !storage.contents()->recipe) storage.forReading(*call.device);
     recipe.inputs.push_back({operand.slot, storage.contents(), isElementwise});
     ++storage.contents()->readers;
@@ -78,7 +78,7 @@ bool Fusion::defer(Call& call) {
   recipes_.push_back(recipe);
 
   for (const Operand& operand : call.operands) {
-    if (operand.role() != Role::Output) continue;
+    if (operand.role != Role::Output) continue;
     Storage& storage = operand.storage();
     auto contents = std::make_shared<Contents>(storage.bytes());
     contents->recipe = recipe;

@@ -25,6 +25,11 @@ inline uint64_t volume(const Extents& extents) {
   return uint64_t{extents[0]} * extents[1] * extents[2] * extents[3];
 }
 
+/// Unlike std::array's operator, this does not call memcmp.
+inline bool sameExtents(const Extents& a, const Extents& b) {
+  return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3];
+}
+
 inline Extents extentsOf(const abi::View& view) { return std::to_array(view.extent); }
 
 inline uint64_t pitchOf(const abi::View& view, unsigned axis) {

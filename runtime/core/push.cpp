@@ -71,7 +71,7 @@ Memory allocatePadded(Device& device, Storage& result, uint64_t pushes) {
 void runPush(Call& call, const LaunchRange& range) {
   std::vector<Operand*> vouts;
   for (Operand& operand : call.operands)
-    if (operand.role() == abi::Role::Vout) vouts.push_back(&operand);
+    if (operand.role == abi::Role::Vout) vouts.push_back(&operand);
 
   const bool hasInstances = chooseDomain(call, range);
   std::vector<uint64_t> pushes(vouts.size());

@@ -48,8 +48,8 @@ public:
   }
   /// The same, once no deferred call still needs the old values.
   Memory forUpdating(Device& device);
-  /// The present buffer if all of it may be overwritten on `device`. Otherwise null, and the caller
-  /// fills another and passes it to `replace`, so that a failure loses nothing.
+  /// The present buffer if it may be written on `device` as it is. Otherwise null: a caller that
+  /// overwrites everything fills another and passes it to `replace`, so a failure loses nothing.
   Memory forOverwriting(Device& device) const {
     return isOn(device) && contents_->readers == 0 ? contents_->buffer.memory() : nullptr;
   }

@@ -12,24 +12,22 @@ constexpr uint64_t kLeastTaskCost = uint64_t{1} << 16;
 constexpr uint64_t kTasksPerThread = 128;
 constexpr uint64_t kFoldStepCost = 2;
 
+uint64_t unitSize(const abi::Entry& entry) {
+  const auto& group = entry.cpuGroup;
+  return group[0] == 0 ? 1 : uint64_t{group[0]} * std::max(group[1], 1U) * std::max(group[2], 1U);
+}
+
 }  // namespace
 
 uint64_t unitCount(const Dispatch& dispatch) {
-  Extents units = std::to_array(dispatch.launch.size);
-  const auto& group = dispatch.entry->cpuGroup;
-  if (group[0] != 0) {
-    for (unsigned axis = 0; axis < std::size(group); ++axis)
-      units[axis] /= std::max(group[axis], 1U);
-  }
-  return volume(units);
+  const uint64_t instances = volume(std::to_array(dispatch.launch.size));
+  return dispatch.entry->cpuGroup[0] == 0 ? instances : instances / unitSize(*dispatch.entry);
 }
 
 uint64_t unitCost(const Dispatch& dispatch) {
   if (dispatch.kernel->kind == abi::KernelKind::Reduce)
     return dispatch.launch.foldCount * kFoldStepCost;
-  uint64_t cost = std::max(dispatch.entry->cost, 1U);
-  for (const uint32_t width : dispatch.entry->cpuGroup) cost *= std::max(width, 1U);
-  return cost;
+  return std::max(dispatch.entry->cost, 1U) * unitSize(*dispatch.entry);
 }
 
 bool isSmall(uint64_t units, uint64_t costEach) {
