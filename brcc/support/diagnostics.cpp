@@ -49,7 +49,8 @@ void Diagnostics::print(Location where, Diag diag, const std::string& message) {
   if (severity == Severity::Error) ++errorCount_;
   if (severity != Severity::Note) {
     lastWasPrinted_ = (severity != Severity::Remark || options_.showRemarks) &&
-                      errorCount_ <= kMaxErrorsShown && printed_.emplace(where, diag, message).second;
+                      errorCount_ <= kMaxErrorsShown &&
+                      printed_.emplace(where, diag, message).second;
   }
   if (!lastWasPrinted_) return;
 

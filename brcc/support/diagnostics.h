@@ -46,6 +46,7 @@ public:
 
   unsigned errorCount() const { return errorCount_; }
   bool hasErrors() const { return errorCount_ != 0; }
+  bool showsRemarks() const { return options_.showRemarks; }
 
 private:
   struct File {

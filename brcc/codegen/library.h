@@ -1,0 +1,82 @@
+// The functions that printed code calls. Each method gives the text of a call, and defines the
+// function the first time, so a program holds only what it uses.
+//
+// A driver brings OpenCL's built-ins. Native code is compiled without them, so there they are
+// defined as well, in terms of Clang's.
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+
+#include "codegen/dialect.h"
+
+namespace brcc::codegen {
+
+class Library {
+public:
+  explicit Library(Dialect dialect) : dialect_(dialect) {}
+
+  /// What must stand before the code that was printed with this library.
+  std::string definitions() const;
+
+  using Arguments = llvm::ArrayRef<std::string>;
+
+  // library.cpp
+  /// An operation that is a function in OpenCL C. `type` is that of its first operand.
+  std::string operation(const ir::Instruction& instruction, ir::Type type, Arguments arguments);
+  std::string convert(const std::string& value, ir::Type from, ir::Type to);
+
+  // library_memory.cpp. A pointer is to a field of the first element, and `stride` is in bytes.
+  std::string loadVector(ir::Type type, llvm::StringRef space, const std::string& pointer);
+  std::string storeVector(ir::Type type, llvm::StringRef space, const std::string& pointer,
+                          const std::string& value);
+  /// Bypasses the cache if `condition` holds and the pointer is aligned. Native code only.
+  std::string streamVector(ir::Type type, const std::string& pointer, const std::string& value,
+                           const std::string& condition);
+  /// Arguments: pointer, stride, offsets.
+  std::string gather(ir::Type type, llvm::StringRef space, ir::Type offsets, bool isCold,
+                     Arguments arguments);
+  /// Arguments: pointer, stride, offsets, mask, values.
+  std::string scatter(ir::Type type, llvm::StringRef space, ir::Type offsets, bool isCold,
+                      Arguments arguments);
+  /// Arguments: pointer, operands.
+  std::string atomic(ir::AtomicKind kind, ir::Scalar scalar, llvm::StringRef space,
+                     Arguments arguments);
+  /// Arguments: pointer, stride, offsets, mask, operands.
+  std::string atomicLanes(ir::AtomicKind kind, ir::Type type, llvm::StringRef space,
+                          ir::Type offsets, Arguments arguments);
+
+private:
+  enum class Inlining : uint8_t { Always, Never };
+
+  /// Defines `result name(parameters) { body }` once, and gives the call.
+  std::string call(const std::string& name, const std::string& result,
+                   const std::string& parameters, const std::string& body, Arguments arguments,
+                   Inlining inlining = Inlining::Always);
+  /// Calls one of OpenCL's built-ins, which `nativeBody` stands in for.
+  std::string builtin(const std::string& name, const std::string& result,
+                      const std::string& parameters, const std::string& nativeBody,
+                      Arguments arguments);
+  void define(const std::string& text);
+
+  std::string elementwise(llvm::StringRef name, llvm::StringRef clangName, ir::Type type,
+                          Arguments arguments);
+  std::string bitOperation(ir::Op op, ir::Type type, Arguments arguments);
+  std::string math(llvm::StringRef name, ir::Type type, Arguments arguments);
+  std::string quantifier(bool isAny, ir::Type type, Arguments arguments);
+  std::string resize(ir::Type type, Arguments arguments);
+  std::string prefixSum(ir::Type type, Arguments arguments);
+  std::string forEachActiveLane(unsigned lanes, const std::string& statement);
+  std::string directAtomic(ir::AtomicKind kind, ir::Scalar scalar, llvm::StringRef space,
+                           Arguments arguments);
+
+  Dialect dialect_;
+  llvm::StringSet<> defined_;
+  std::string text_;
+};
+
+/// "float a, float b", for as many as `count`.
+std::string parameterList(const std::string& type, size_t count);
+/// Statements that copy the lanes of a vector into an array called NAME_lanes.
+std::string spillLanes(ir::Type type, llvm::StringRef name);
+
+}  // namespace brcc::codegen

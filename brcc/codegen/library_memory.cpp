@@ -1,0 +1,202 @@
+// Wide loads and stores, gathers, scatters and atomics.
+#include <llvm/Support/FormatVariadic.h>
+
+#include "codegen/library.h"
+
+namespace brcc::codegen {
+namespace {
+
+using ir::AtomicKind;
+using ir::Scalar;
+using ir::Type;
+using llvm::formatv;
+
+std::string pointerTo(Scalar scalar, llvm::StringRef space) {
+  return space.str() + " " + typeName(scalar) + "*";
+}
+
+/// The address of a lane's element, in a function with the parameters `first` and `stride`.
+std::string laneAddress(Scalar scalar, llvm::StringRef space, const std::string& offset) {
+  return formatv("({0})(({1} uchar*)first + (ulong){2} * stride)", pointerTo(scalar, space), space,
+                 offset);
+}
+
+std::string addressing(Type type, llvm::StringRef space, Type offsets) {
+  return formatv("const {0} first, ulong stride, {1} offsets", pointerTo(type.scalar, space),
+                 typeName(offsets));
+}
+
+std::string nameFor(llvm::StringRef what, Type type, llvm::StringRef space, Type offsets,
+                    bool isCold = false) {
+  return formatv("brook_{0}{1}_{2}_{3}_by_{4}", isCold ? "cold_" : "", what, space, typeName(type),
+                 typeName(offsets.scalar));
+}
+
+/// The new value, from `old` and the operands `a` and `b`.
+std::string atomicResult(AtomicKind kind, Scalar scalar) {
+  switch (kind) {
+  case AtomicKind::Add:
+    return ir::isFloat(scalar) ? "old + a"
+                               : formatv("({0})((ulong)old + (ulong)a)", typeName(scalar)).str();
+  case AtomicKind::Min: return "a < old ? a : old";
+  case AtomicKind::Max: return "a > old ? a : old";
+  case AtomicKind::And: return "old & a";
+  case AtomicKind::Or: return "old | a";
+  case AtomicKind::Exchange: return "a";
+  case AtomicKind::CompareExchange: return "old == a ? b : old";
+  }
+  llvm_unreachable("unknown atomic");
+}
+
+std::string nativeAtomic(AtomicKind kind) {
+  if (kind == AtomicKind::CompareExchange) return "return __sync_val_compare_and_swap(cell, a, b);";
+  return formatv("return __atomic_{0}(cell, a, __ATOMIC_RELAXED);",
+                 kind == AtomicKind::Exchange ? "exchange_n" : "fetch_" + ir::spell(kind).str());
+}
+
+}  // namespace
+
+std::string Library::loadVector(Type type, llvm::StringRef space, const std::string& pointer) {
+  const std::string name = typeName(type);
+  return builtin(
+      formatv("vload{0}", type.lanes), name,
+      "int unused, const " + pointerTo(type.scalar, space) + " first",
+      formatv(
+          "typedef {0} packed __attribute__((aligned(1)));\n  return *(const {1} packed*)first;",
+          name, space),
+      {"0", pointer});
+}
+
+std::string Library::storeVector(Type type, llvm::StringRef space, const std::string& pointer,
+                                 const std::string& value) {
+  const std::string name = typeName(type);
+  return builtin(
+      formatv("vstore{0}", type.lanes), "void",
+      name + " a, int unused, " + pointerTo(type.scalar, space) + " first",
+      formatv("typedef {0} packed __attribute__((aligned(1)));\n  *({1} packed*)first = a;", name,
+              space),
+      {value, "0", pointer});
+}
+
+std::string Library::streamVector(Type type, const std::string& pointer, const std::string& value,
+                                  const std::string& condition) {
+  const std::string name = typeName(type);
+  const std::string plain = storeVector(type, "global", "first", "a");
+  // The empty asm keeps LLVM from merging the two stores, which would drop the hint.
+  return call("brook_stream", "void",
+              name + " a, " + pointerTo(type.scalar, "global") + " first, uint bypasses",
+              formatv("if (bypasses && (ulong)first % sizeof(a) == 0) {{\n"
+                      "    __builtin_nontemporal_store(a, (global {0}*)first);\n"
+                      "    __asm__ volatile(\"\");\n"
+                      "  } else {{\n    {1};\n  }",
+                      name, plain),
+              {value, pointer, condition});
+}
+
+std::string Library::gather(Type type, llvm::StringRef space, Type offsets, bool isCold,
+                            Arguments arguments) {
+  const std::string name = typeName(type);
+  const auto element = [&](const std::string& offset) {
+    return "*" + laneAddress(type.scalar, space, offset);
+  };
+  const std::string body =
+      isCold ? formatv(
+                   "{0} result = 0;\n  {1}{2}#pragma nounroll\n"
+                   "  for (int i = 0; i < {3}; ++i) result_lanes.at[i] = {4};\n"
+                   "  return result_lanes.whole;",
+                   name, spillLanes(type, "result"), spillLanes(offsets, "offsets"), type.lanes,
+                   element("offsets_lanes.at[i]"))
+                   .str()
+             : "return " + vectorOf(type, [&](unsigned i) {
+                 return "\n    " + element(component("offsets", i));
+               }) + ";";
+  return call(nameFor("gather", type, space, offsets, isCold), name,
+              addressing(type, space, offsets), body, arguments,
+              isCold ? Inlining::Never : Inlining::Always);
+}
+
+/// Walks the set bits of `mask`, in order. A test of each lane would be mispredicted half the time.
+std::string Library::forEachActiveLane(unsigned lanes, const std::string& statement) {
+  const Type word{Scalar::U32, lanes};
+  std::string text = formatv("{0} bits{1} = as_{0}(mask) & {2};\n  ", typeName(word), lanes,
+                             vectorOf(word, [](unsigned i) { return std::to_string(1U << i); }));
+  for (unsigned width = lanes / 2; width >= 1; width /= 2) {
+    text += formatv("{0} bits{1} = bits{2}.lo | bits{2}.hi;\n  ", typeName({Scalar::U32, width}),
+                    width, 2 * width);
+  }
+  const std::string lowest =
+      bitOperation(ir::Op::Popcount, {Scalar::U32}, std::string("~bits1 & (bits1 - 1)"));
+  return text +
+         formatv("for (; bits1 != 0; bits1 &= bits1 - 1) {{\n    uint i = {0};\n    {1};\n  }",
+                 lowest, statement)
+             .str();
+}
+
+std::string Library::scatter(Type type, llvm::StringRef space, Type offsets, bool isCold,
+                             Arguments arguments) {
+  const std::string store =
+      "*" + laneAddress(type.scalar, space, "offsets_lanes.at[i]") + " = a_lanes.at[i]";
+  return call(
+      nameFor("scatter", type, space, offsets, isCold), "void",
+      formatv("{0}, int{1} mask, {2} a", addressing(type, space, offsets), type.lanes,
+              typeName(type)),
+      spillLanes(offsets, "offsets") + spillLanes(type, "a") + forEachActiveLane(type.lanes, store),
+      arguments, isCold ? Inlining::Never : Inlining::Always);
+}
+
+std::string Library::directAtomic(AtomicKind kind, Scalar scalar, llvm::StringRef space,
+                                  Arguments arguments) {
+  const std::string name = typeName(scalar);
+  return builtin((ir::bitsOf(scalar) == 64 ? "atom_" : "atomic_") + ir::spell(kind).str(), name,
+                 pointerTo(scalar, space) + " cell, " + parameterList(name, arguments.size() - 1),
+                 nativeAtomic(kind), arguments);
+}
+
+std::string Library::atomic(AtomicKind kind, Scalar scalar, llvm::StringRef space,
+                            Arguments arguments) {
+  const bool isPrivate = space == "private";
+  const unsigned bits = ir::bitsOf(scalar);
+  if (!isPrivate && ir::isInteger(scalar) && bits >= 32)
+    return directAtomic(kind, scalar, space, arguments);
+
+  const std::string name = typeName(scalar);
+  const std::string result = atomicResult(kind, scalar);
+  std::string body = formatv("{0} old = *cell;\n  *cell = {1};\n  return old;", name, result);
+  if (!isPrivate) {
+    // OpenCL has no atomics for these types, so they swap the word that holds them.
+    body = formatv(
+        "uint skipped = (uint)((ulong)cell % 4), shift = 8 * skipped;\n"
+        "  {0} uint* word = ({0} uint*)(({0} uchar*)cell - skipped);\n"
+        "  for (uint seen = {1};;) {{\n"
+        "    {2} old = as_{2}(({3})(seen >> shift)), fresh = {4};\n"
+        "    uint wanted = (seen & ~({5}u << shift)) | (uint)as_{3}(fresh) << shift;\n"
+        "    uint found = {6};\n"
+        "    if (found == seen) return old;\n"
+        "    seen = found;\n  }",
+        space, directAtomic(AtomicKind::Or, Scalar::U32, space, {"word", "0u"}), name,
+        typeName(ir::unsignedOf(scalar)), result, llvm::maxUIntN(bits),
+        directAtomic(AtomicKind::CompareExchange, Scalar::U32, space, {"word", "seen", "wanted"}));
+  }
+  return call(formatv("brook_atomic_{0}_{1}_{2}", ir::spell(kind), space, name), name,
+              pointerTo(scalar, space) + " cell, " + parameterList(name, arguments.size() - 1),
+              body, arguments);
+}
+
+std::string Library::atomicLanes(AtomicKind kind, Type type, llvm::StringRef space, Type offsets,
+                                 Arguments arguments) {
+  const std::string name = typeName(type);
+  std::string body = spillLanes(offsets, "offsets") + spillLanes(type, "a");
+  std::vector<std::string> one{laneAddress(type.scalar, space, "offsets_lanes.at[i]"),
+                               "a_lanes.at[i]"};
+  if (kind == AtomicKind::CompareExchange) {
+    body += spillLanes(type, "b");
+    one.emplace_back("b_lanes.at[i]");
+  }
+  body += forEachActiveLane(type.lanes, "a_lanes.at[i] = " + atomic(kind, type.scalar, space, one));
+  return call(nameFor("atomic_" + ir::spell(kind).str(), type, space, offsets), name,
+              formatv("{0}, int{1} mask, {2}", addressing(type, space, offsets), type.lanes,
+                      parameterList(name, one.size() - 1)),
+              body + "\n  return a_lanes.whole;", arguments);
+}
+
+}  // namespace brcc::codegen

@@ -1,0 +1,96 @@
+#include "codegen/native.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+
+#include "support/diagnostics.h"
+
+namespace brcc::codegen {
+namespace {
+
+// Twice the width of a register gives each chain of dependent operations a second one to overlap.
+#if defined(__x86_64__)
+constexpr Level kLevels[] = {
+    {"sse", "x86-64-v2", 8, false},
+    {"avx2", "x86-64-v3", 16, true},
+    {"avx512", "x86-64-v4", 16, true},
+};
+#else
+constexpr Level kLevels[] = {{"neon", "generic", 8, true}};
+#endif
+
+/// Each early return nests what follows it, so the code may be deeper than any that people write.
+constexpr const char* kCommonFlags[] = {"-x",  "cl", "-cl-std=CL1.2", "-w", "-fbracket-depth",
+                                        "4096"};
+
+std::string runClang(llvm::StringRef source, std::vector<const char*> flags,
+                     clang::FrontendAction& action) {
+  std::string messages;
+  llvm::raw_string_ostream messageStream(messages);
+  clang::CompilerInstance compiler;
+  compiler.createDiagnostics(
+      new clang::TextDiagnosticPrinter(messageStream, new clang::DiagnosticOptions));
+  compiler.setVerboseOutputStream(messageStream);
+  llvm::append_range(flags, kCommonFlags);
+  clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), flags,
+                                            compiler.getDiagnostics());
+  compiler.getDiagnostics().setIgnoreAllWarnings(true);
+  // Native code has no barriers, and a call that might be one stops loops from being transformed.
+  compiler.getLangOpts().ConvergentFunctions = false;
+  compiler.getFrontendOpts().Inputs = {clang::FrontendInputFile(
+      llvm::MemoryBufferRef(source, "kernels.cl"), clang::Language::OpenCL)};
+  llvm::SmallString<0> output;
+  compiler.setOutputStream(std::make_unique<llvm::raw_svector_ostream>(output));
+  if (compiler.getDiagnostics().hasErrorOccurred() || !compiler.ExecuteAction(action)) {
+    internalError("Clang rejects the generated OpenCL C:\n" + messages);
+  }
+  return std::string(output);
+}
+
+}  // namespace
+
+llvm::ArrayRef<Level> hostLevels() { return kLevels; }
+
+std::string compileNative(llvm::StringRef source, const Level& level, NativeOutput output,
+                          bool fastMath) {
+  [[maybe_unused]] static const bool kIsReady = !llvm::InitializeNativeTarget() &&
+                                                !llvm::InitializeNativeTargetAsmPrinter() &&
+                                                !llvm::InitializeNativeTargetAsmParser();
+  const std::string triple = llvm::sys::getProcessTriple();
+  std::vector<const char*> flags{"-triple",
+                                 triple.c_str(),
+                                 "-target-cpu",
+                                 level.cpu,
+                                 "-O2",
+                                 "-mrelocation-model",
+                                 "pic",
+                                 "-pic-level",
+                                 "2",
+                                 "-fvisibility=hidden",
+                                 "-ffp-contract=off",
+                                 "-mprefer-vector-width=512",
+                                 "-relaxed-aliasing"};
+  if (llvm::Triple(triple).isAArch64()) llvm::append_values(flags, "-target-feature", "+neon");
+  flags.push_back(fastMath ? "-cl-unsafe-math-optimizations"
+                           : "-cl-fp32-correctly-rounded-divide-sqrt");
+  if (output == NativeOutput::Assembly) {
+    clang::EmitAssemblyAction action;
+    return runClang(source, flags, action);
+  }
+  clang::EmitObjAction action;
+  return runClang(source, flags, action);
+}
+
+void checkOpenCl(llvm::StringRef source) {
+  clang::SyntaxOnlyAction action;
+  runClang(source,
+           {"-triple", "spir64", "-finclude-default-header", "-fdeclare-opencl-builtins",
+            "-internal-isystem", BROOK_CLANG_RESOURCE_DIR "/include"},
+           action);
+}
+
+}  // namespace brcc::codegen

@@ -1,0 +1,30 @@
+// Runs Clang on OpenCL C, in this process. Only native.cpp includes Clang's headers for this.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+
+namespace brcc::codegen {
+
+/// An instruction set that machine code is generated for. The runtime picks one when it starts.
+struct Level {
+  const char* name;
+  const char* cpu;
+  unsigned lanes;
+  bool hasFma;
+};
+
+/// The levels of the host's architecture, in the order of brook::abi::Entry::native.
+llvm::ArrayRef<Level> hostLevels();
+
+enum class NativeOutput : uint8_t { Object, Assembly };
+
+/// An error in the source is an internal error. These two may run on several threads at once.
+std::string compileNative(llvm::StringRef source, const Level& level, NativeOutput output,
+                          bool fastMath);
+/// Checks a program as OpenCL C 1.2, so that no driver is the first to meet an error in it.
+void checkOpenCl(llvm::StringRef source);
+
+}  // namespace brcc::codegen

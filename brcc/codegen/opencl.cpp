@@ -1,0 +1,99 @@
+#include "codegen/opencl.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include "codegen/printer.h"
+#include "ir/launch.h"
+
+namespace brcc::codegen {
+namespace {
+
+using llvm::formatv;
+
+/// The argument block as a struct. What the kernel does not read is padding.
+std::string printBlock(const std::string& name, const Printer& printer, uint64_t size) {
+  std::string text = "typedef struct __attribute__((aligned(8))) {\n";
+  uint64_t end = 0;
+  const auto padTo = [&](uint64_t offset) {
+    if (offset > end) text += formatv("  uchar unused_{0}_[{1}];\n", end, offset - end);
+  };
+  for (const auto& [offset, argument] : printer.arguments()) {
+    padTo(offset);
+    text += formatv("  {0} {1};\n", typeName(argument->type), printer.memberName(*argument));
+    end = offset + ir::bytesOf(argument->scalar());
+  }
+  padTo(size);
+  return text + "} " + name + ";\n\n";
+}
+
+std::string printEntry(const EntryPoint& entry, Dialect dialect, Library& library) {
+  const ir::Function& function = entry.function;
+  Printer printer(function, dialect, library, entry.symbol);
+  const std::string body = printer.body();
+  const std::string block = entry.symbol + "_args";
+
+  std::string parameters;
+  std::string preamble = formatv("  const {0}* args = &block;\n", block);
+  std::string head;
+  for (const ir::Memory* buffer : function.buffers) {
+    parameters += formatv(", {0} {1}", printer.pointerType(*buffer), printer.nameOf(*buffer));
+  }
+  if (dialect.isNative()) {
+    head = formatv(
+        "void {0}(const {1}* restrict args, global uchar* const* buffers, ulong begin, ulong end)",
+        entry.symbol, block);
+    preamble.clear();
+    for (const auto [i, buffer] : llvm::enumerate(function.buffers)) {
+      preamble += formatv("  {0} {1} = ({0})buffers[{2}];\n", printer.pointerType(*buffer),
+                          printer.nameOf(*buffer), i);
+    }
+  } else {
+    const auto& group = function.group;
+    if (dialect.isGpu() && function.isGrouped()) {
+      head = formatv("__attribute__((reqd_work_group_size({0}, {1}, {2})))\n", group[0], group[1],
+                     group[2]);
+    }
+    head += formatv("kernel void {0}({1} block{2})", entry.symbol, block, parameters);
+    if (!dialect.isGpu()) {
+      preamble += formatv("  ulong begin = get_global_id(0) * {0}, end = begin + {0};\n",
+                          printer.use(ir::LaunchValues(*function.context).grain()));
+    }
+  }
+  return printBlock(block, printer, function.blockSize) + printer.tables() + head + " {\n" +
+         preamble + body + "}\n";
+}
+
+}  // namespace
+
+Needs needsOf(const ir::Function& function) {
+  Needs needs;
+  const auto note = [&](const ir::Value* value) {
+    needs.doubles |= value->scalar() == ir::Scalar::F64;
+  };
+  for (const ir::Instruction* instruction : function.body.body) ir::forEachUse(*instruction, note);
+  for (const ir::Memory* buffer : function.buffers) {
+    for (const ir::Memory::Field& field : buffer->fields)
+      needs.doubles |= field.scalar == ir::Scalar::F64;
+  }
+  ir::walk(function.body, [&](const ir::Instruction& instruction) {
+    const bool isAtomic = instruction.op == ir::Op::Atomic || instruction.op == ir::Op::AtomicLanes;
+    needs.longAtomics |= isAtomic && ir::bitsOf(instruction.results[0]->scalar()) == 64;
+  });
+  return needs;
+}
+
+std::string printProgram(llvm::ArrayRef<EntryPoint> entries, Dialect dialect) {
+  Library library(dialect);
+  std::string text;
+  for (const EntryPoint& entry : entries) {
+    std::string kernel = printEntry(entry, dialect, library);
+    const Needs needs = dialect.isNative() ? Needs() : needsOf(entry.function);
+    if (needs.doubles) kernel = "#ifdef cl_khr_fp64\n" + kernel + "#endif\n";
+    if (needs.longAtomics) kernel = "#ifdef BROOK_LONG_ATOMICS\n" + kernel + "#endif\n";
+    text += "\n" + kernel;
+  }
+  return library.definitions() + text;
+}
+
+}  // namespace brcc::codegen

@@ -1,0 +1,264 @@
+// Elements lie in memory as the host lays them out, while each lane vector holds one field of many
+// elements. So wide accesses move whole elements, and shuffle.
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include "codegen/printer.h"
+#include "ir/launch.h"
+
+namespace brcc::codegen {
+namespace {
+
+using namespace ir;
+using llvm::formatv;
+
+/// Shuffling more vectors than this is no faster than moving each number by itself.
+constexpr size_t kMostShuffledFields = 8;
+
+/// Whether an element is nothing but numbers of one type, so that its memory is an array of them.
+bool isHomogeneous(const Memory& memory) {
+  const Scalar first = memory.fields[0].scalar;
+  return memory.elementSize == memory.fields.size() * bytesOf(first) &&
+         llvm::all_of(memory.fields,
+                      [&](const Memory::Field& field) { return field.scalar == first; });
+}
+
+/// Whether it is nothing but numbers of one size, and few enough to shuffle.
+bool isShuffled(const Memory& memory) {
+  const unsigned size = bytesOf(memory.fields[0].scalar);
+  return memory.fields.size() <= kMostShuffledFields &&
+         memory.elementSize == memory.fields.size() * size &&
+         llvm::all_of(memory.fields,
+                      [&](const Memory::Field& field) { return bytesOf(field.scalar) == size; });
+}
+
+/// Whether an element is one of OpenCL's vectors. Buffers are aligned, so it is aligned too.
+bool isVectorElement(const Memory& memory) {
+  return isHomogeneous(memory) && (memory.fields.size() == 2 || memory.fields.size() == 4);
+}
+
+std::string asType(const std::string& value, Type from, Type to) {
+  return from == to ? value : "as_" + typeName(to) + "(" + value + ")";
+}
+
+}  // namespace
+
+const Value* Printer::streamingStores() const {
+  return LaunchValues(*function_.context).streamingStores();
+}
+
+const std::string& Printer::nameOf(const Memory& memory) {
+  std::string& name = memories_[&memory];
+  if (name.empty()) {
+    name = formatv("{0}m{1}_{2}", memory.kind == Memory::Kind::Table ? prefix_ + "_" : "",
+                   memories_.size() - 1, identifier(memory.name));
+  }
+  return name;
+}
+
+std::string Printer::pointerType(const Memory& buffer) const {
+  return formatv("global {0}{1}*", buffer.isReadOnly ? "const " : "",
+                 typeName(isHomogeneous(buffer) ? buffer.fields[0].scalar : Scalar::U8));
+}
+
+std::string Printer::arrays() {
+  std::string text;
+  for (const auto& [memory, name] : memories_) {
+    if (memory->kind != Memory::Kind::Private && memory->kind != Memory::Kind::Shared) continue;
+    // Whole words, since an atomic on a narrow element swaps the word around it.
+    text += formatv("  {0} {1} {2}[{3}] __attribute__((aligned({4})));\n",
+                    dialect_.addressSpace(*memory), typeName(memory->fields[0].scalar), name,
+                    llvm::alignTo(memory->count, llvm::divideCeil(4U, memory->elementSize)),
+                    dialect_.isGpu() ? 8 : 64);
+  }
+  return text;
+}
+
+/// A table holds its numbers' bits, since an infinity has no literal that may initialise one.
+std::string Printer::tables() {
+  std::string text;
+  for (const auto& [memory, name] : memories_) {
+    if (memory->kind != Memory::Kind::Table) continue;
+    const auto bits = [](const Value* value) {
+      return "0x" + llvm::utohexstr(value->payload, true);
+    };
+    text += formatv("static constant {0} {1}[] = {{{2}};\n",
+                    typeName(unsignedOf(memory->fields[0].scalar)), name,
+                    llvm::join(llvm::map_range(memory->data, bits), ", "));
+  }
+  return text;
+}
+
+/// A pointer to one field of the element at the instruction's index.
+std::string Printer::address(const Instruction& access, unsigned field) {
+  const Memory& memory = *access.memory;
+  const std::string name = nameOf(memory);
+  const std::string index = use(access.operands[0]);
+  const std::string pointer =
+      formatv("{0} {1}*", dialect_.addressSpace(memory), typeName(memory.fields[field].scalar));
+  if (memory.kind == Memory::Kind::Table) return formatv("(({0}){1} + {2})", pointer, name, index);
+  if (memory.fields.size() == 1) return formatv("({0} + {1})", name, index);
+  if (isHomogeneous(memory))
+    return formatv("({0} + {1} * {2} + {3})", name, index, memory.fields.size(), field);
+  return formatv("(({0})({1} + {2} * {3} + {4}))", pointer, name, index, memory.elementSize,
+                 memory.fields[field].offset);
+}
+
+/// A GPU moves a float4 in one transaction, if it is asked for one.
+bool Printer::movesWholeElement(const Instruction& access) {
+  const Memory& memory = *access.memory;
+  const auto width = static_cast<unsigned>(memory.fields.size());
+  const bool isLoad = access.op == Op::Load;
+  // Only what nobody writes may be loaded beyond the fields that are used.
+  const bool isWanted =
+      isLoad && memory.isReadOnly ? access.fields.size() > 1 : access.fields.size() == width;
+  if (!dialect_.isGpu() || !isVectorElement(memory) || !isWanted) return false;
+
+  const Type type{memory.fields[0].scalar, width};
+  const std::string element = formatv("*(global {0}*){1}", typeName(type), address(access, 0));
+  if (isLoad) {
+    const std::string whole = temporary(type, element);
+    for (const auto [result, field] : llvm::zip(access.results, access.fields))
+      define(result, component(whole, field));
+  } else {
+    line() << element << " = " << vectorOf(type, [&](unsigned field) {
+      return use(access.operands[1 + (llvm::find(access.fields, field) - access.fields.begin())]);
+    }) << ";\n";
+  }
+  return true;
+}
+
+void Printer::loadLanes(const Instruction& load) {
+  const Memory& memory = *load.memory;
+  const Type chunk{memory.fields[0].scalar, load.results[0]->type.lanes};
+  const size_t count = memory.fields.size();
+  std::vector<std::string> chunks;
+  for (size_t i = 0; i < count; ++i) {
+    const std::string pointer =
+        address(load, 0) + (i ? " + " + std::to_string(i * chunk.lanes) : "");
+    const std::string loaded = library_.loadVector(chunk, dialect_.addressSpace(memory), pointer);
+    if (count == 1) return define(load.results[0], loaded);
+    chunks.push_back(temporary(chunk, loaded));
+  }
+  for (const auto [result, field] : llvm::zip(load.results, load.fields)) {
+    const auto pick = [&, first = field](unsigned lane) {
+      const size_t at = lane * count + first;
+      return component(chunks[at / chunk.lanes], at % chunk.lanes);
+    };
+    define(result, asType(vectorOf(chunk, pick), chunk, result->type));
+  }
+}
+
+void Printer::storeLanes(const Instruction& store) {
+  const Memory& memory = *store.memory;
+  const Type chunk{memory.fields[0].scalar, store.operands[1]->type.lanes};
+  const size_t count = memory.fields.size();
+  std::vector<std::string> fields(count);
+  for (const auto [field, value] : llvm::zip(store.fields, llvm::drop_begin(store.operands))) {
+    fields[field] = asType(use(value), value->type, chunk);
+  }
+  const bool streams = dialect_.isNative() && memory.isStreamed;
+  hasStreamed_ |= streams;
+  for (size_t i = 0; i < count; ++i) {
+    const auto pick = [&](unsigned lane) {
+      const size_t at = i * chunk.lanes + lane;
+      return component(fields[at % count], at / count);
+    };
+    const std::string value = count == 1 ? fields[0] : vectorOf(chunk, pick);
+    const std::string pointer =
+        address(store, 0) + (i ? " + " + std::to_string(i * chunk.lanes) : "");
+    line() << (streams ? library_.streamVector(chunk, pointer, value, use(streamingStores()))
+                       : library_.storeVector(chunk, dialect_.addressSpace(memory), pointer, value))
+           << ";\n";
+  }
+}
+
+/// One load for each lane's float4, and a transposition, beats four loads for each.
+bool Printer::gathersWholeElements(const Instruction& gather) {
+  const Memory& memory = *gather.memory;
+  if (gather.immediate == kCold || !memory.isReadOnly || !isVectorElement(memory) ||
+      gather.fields.size() < 2) {
+    return false;
+  }
+  const Type element{memory.fields[0].scalar, static_cast<unsigned>(memory.fields.size())};
+  std::vector<std::string> elements;
+  for (unsigned lane = 0; lane < gather.results[0]->type.lanes; ++lane) {
+    elements.push_back(
+        temporary(element, formatv("((global const {0}*){1})[{2}]", typeName(element),
+                                   address(gather, 0), component(use(gather.operands[1]), lane))));
+  }
+  for (const auto [result, field] : llvm::zip(gather.results, gather.fields)) {
+    define(result, vectorOf(result->type, [&, at = field](unsigned lane) {
+             return component(elements[lane], at);
+           }));
+  }
+  return true;
+}
+
+/// Gathers or scatters each field. `addressing` has the offsets, and for a scatter the mask.
+void Printer::perLane(const Instruction& access, Op op, Type offsetsType,
+                      llvm::ArrayRef<std::string> addressing) {
+  const llvm::StringRef space = dialect_.addressSpace(*access.memory);
+  const bool isCold = access.immediate == kCold;
+  const auto stored = llvm::ArrayRef(access.operands).take_back(access.fields.size());
+  for (const auto [i, field] : llvm::enumerate(access.fields)) {
+    std::vector<std::string> arguments{address(access, field),
+                                       std::to_string(access.memory->elementSize)};
+    llvm::append_range(arguments, addressing);
+    if (op == Op::Gather) {
+      define(access.results[i],
+             library_.gather(access.results[i]->type, space, offsetsType, isCold, arguments));
+    } else {
+      arguments.push_back(use(stored[i]));
+      line() << library_.scatter(stored[i]->type, space, offsetsType, isCold, arguments) << ";\n";
+    }
+  }
+}
+
+void Printer::memory(const Instruction& access) {
+  const Memory& memory = *access.memory;
+  const llvm::StringRef space = dialect_.addressSpace(memory);
+  const auto rest = llvm::ArrayRef(access.operands).drop_front();
+  const auto kind = static_cast<AtomicKind>(access.immediate);
+  const Type steps{Scalar::U32,
+                   (access.results.empty() ? rest.back() : access.results[0])->type.lanes};
+  const auto consecutive = [&] {
+    return vectorOf(steps, [](unsigned i) { return std::to_string(i); });
+  };
+  switch (access.op) {
+  case Op::Load:
+    if (movesWholeElement(access)) return;
+    for (const auto [result, field] : llvm::zip(access.results, access.fields))
+      define(result, "*" + address(access, field));
+    return;
+  case Op::Store:
+    if (movesWholeElement(access)) return;
+    for (const auto [value, field] : llvm::zip(rest, access.fields)) {
+      line() << '*' << address(access, field) << " = " << use(value) << ";\n";
+    }
+    return;
+  case Op::LoadLanes:
+    return isShuffled(memory) ? loadLanes(access)
+                              : perLane(access, Op::Gather, steps, consecutive());
+  case Op::StoreLanes:
+    if (isShuffled(memory) && access.fields.size() == memory.fields.size())
+      return storeLanes(access);
+    return perLane(access, Op::Scatter, steps,
+                   {consecutive(), formatv("(int{0})(-1)", steps.lanes)});
+  case Op::Gather:
+    if (gathersWholeElements(access)) return;
+    return perLane(access, Op::Gather, rest[0]->type, uses(rest));
+  case Op::Scatter: return perLane(access, Op::Scatter, rest[0]->type, uses(rest.take_front(2)));
+  default: break;
+  }
+  std::vector<std::string> arguments{address(access, access.fields[0])};
+  if (access.op == Op::AtomicLanes) arguments.push_back(std::to_string(memory.elementSize));
+  llvm::append_range(arguments, uses(rest));
+  const Value* old = access.results[0];
+  define(old, access.op == Op::Atomic
+                  ? library_.atomic(kind, old->scalar(), space, arguments)
+                  : library_.atomicLanes(kind, old->type, space, rest[0]->type, arguments));
+}
+
+}  // namespace brcc::codegen

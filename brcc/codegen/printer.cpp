@@ -1,0 +1,189 @@
+#include "codegen/printer.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace brcc::codegen {
+namespace {
+
+using namespace ir;
+using llvm::formatv;
+
+constexpr std::pair<Op, const char*> kInfixOperators[] = {
+    {Op::Add, "+"}, {Op::Sub, "-"}, {Op::Mul, "*"}, {Op::Div, "/"},  {Op::Rem, "%"},
+    {Op::And, "&"}, {Op::Or, "|"},  {Op::Xor, "^"}, {Op::Shl, "<<"}, {Op::Shr, ">>"},
+    {Op::Eq, "=="}, {Op::Ne, "!="}, {Op::Lt, "<"},  {Op::Le, "<="},
+};
+
+/// The type of a comparison of such vectors in OpenCL C, and of the mask that selects them.
+Type maskFor(Type type) {
+  return {type.scalar == Scalar::Bool ? Scalar::I32 : integerOf(bitsOf(type.scalar), true),
+          type.lanes};
+}
+
+std::string reinterpret(const std::string& value, Type to) {
+  return "as_" + typeName(to) + "(" + value + ")";
+}
+
+}  // namespace
+
+Printer::Printer(const Function& function, Dialect dialect, Library& library, std::string prefix)
+    : function_(function), dialect_(dialect), library_(library), prefix_(std::move(prefix)) {
+  for (const Memory* buffer : function.buffers) nameOf(*buffer);
+}
+
+std::string Printer::body() {
+  block(function_.body, nullptr);
+  if (hasStreamed_)
+    text_ +=
+        "#ifdef __SSE__\n  if (" + use(streamingStores()) + ") __builtin_ia32_sfence();\n#endif\n";
+  return arrays() + text_;
+}
+
+std::string Printer::memberName(const Value& argument) const {
+  return identifier(function_.context->nameOf(argument)) + "_" + std::to_string(argument.payload);
+}
+
+std::string Printer::use(const Value* value) {
+  if (value->isConstant()) return literal(*value);
+  if (value->kind == Value::Kind::Argument) {
+    arguments_[value->payload] = value;
+    return "args->" + memberName(*value);
+  }
+  std::string& name = names_[value];
+  if (name.empty()) name = "v" + std::to_string(nameCount_++);
+  return name;
+}
+
+std::vector<std::string> Printer::uses(llvm::ArrayRef<const Value*> values) {
+  std::vector<std::string> texts;
+  for (const Value* value : values) texts.push_back(use(value));
+  return texts;
+}
+
+void Printer::define(const Value* value, const std::string& expression) {
+  line() << typeName(value->type) << ' ' << use(value) << " = " << expression << ";\n";
+}
+
+std::string Printer::temporary(Type type, const std::string& expression) {
+  std::string name = "v" + std::to_string(nameCount_++);
+  line() << typeName(type) << ' ' << name << " = " << expression << ";\n";
+  return name;
+}
+
+void Printer::declare(llvm::ArrayRef<const Value*> values) {
+  for (const Value* value : values) line() << typeName(value->type) << ' ' << use(value) << ";\n";
+}
+
+/// All are assigned at once: a value that is itself a target is read before any is written.
+void Printer::assign(llvm::ArrayRef<const Value*> targets, llvm::ArrayRef<const Value*> values) {
+  std::vector<std::string> sources = uses(values);
+  for (auto [source, value] : llvm::zip(sources, values)) {
+    if (llvm::is_contained(targets, value)) source = temporary(value->type, source);
+  }
+  for (const auto [target, source] : llvm::zip(targets, sources))
+    line() << use(target) << " = " << source << ";\n";
+}
+
+void Printer::block(const Block& block, const Instruction* owner) {
+  ++depth_;
+  for (const Instruction* each : block.body) instruction(*each, owner);
+  if (owner) assign(owner->op == Op::Loop ? block.parameters : owner->results, block.yields);
+  --depth_;
+}
+
+void Printer::instruction(const Instruction& instruction, const Instruction* owner) {
+  const auto& blocks = instruction.blocks;
+  switch (instruction.op) {
+  case Op::If: {
+    declare(instruction.results);
+    const std::string condition = use(instruction.operands[0]);
+    line() << "if ("
+           << (instruction.immediate == kLikely ? "__builtin_expect(" + condition + ", 1)"
+                                                : condition)
+           << ") {\n";
+    block(blocks[0], &instruction);
+    if (!blocks[1].body.empty() || !blocks[1].yields.empty()) {
+      line() << "} else {\n";
+      block(blocks[1], &instruction);
+    }
+    line() << "}\n";
+    return;
+  }
+  case Op::Loop:
+    declare(instruction.results);
+    for (const auto [parameter, first] : llvm::zip(blocks[0].parameters, instruction.operands)) {
+      define(parameter, use(first));
+    }
+    line() << "for (;;) {\n";
+    block(blocks[0], &instruction);
+    line() << "}\n";
+    return;
+  case Op::BreakIf:
+    assign(owner->results, llvm::ArrayRef(instruction.operands).drop_front());
+    line() << "if (" << use(instruction.operands[0]) << ") break;\n";
+    return;
+  case Op::Barrier: line() << "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n"; return;
+  default:
+    instruction.memory ? memory(instruction)
+                       : define(instruction.results[0], expression(instruction));
+  }
+}
+
+std::string Printer::infix(const Instruction& instruction, llvm::StringRef symbol) {
+  const Op op = instruction.op;
+  const Type type = instruction.operands[0]->type;
+  std::vector<std::string> operands = uses(instruction.operands);
+  // Signed overflow is undefined in OpenCL C, and unsigned arithmetic gives the same bits.
+  const bool wraps = isSigned(type.scalar) &&
+                     llvm::is_contained({Op::Add, Op::Sub, Op::Mul, Op::Shl, Op::Neg}, op);
+  for (std::string& operand : operands) {
+    if (wraps) operand = reinterpret(operand, {unsignedOf(type.scalar), type.lanes});
+  }
+  const std::string text = operands.size() == 1
+                               ? symbol.str() + operands[0]
+                               : operands[0] + " " + symbol.str() + " " + operands[1];
+  if (wraps) return reinterpret(text, type);
+  const Type result = instruction.results[0]->type;
+  return result.scalar == Scalar::Bool && result.lanes > 1
+             ? library_.convert(text, maskFor(type), result)
+             : text;
+}
+
+std::string Printer::select(const Instruction& instruction) {
+  const Value* condition = instruction.operands[0];
+  const std::vector<std::string> operands = uses(instruction.operands);
+  const std::string test =
+      condition->isVector()
+          ? library_.convert(operands[0], condition->type, maskFor(instruction.results[0]->type))
+          : operands[0];
+  return test + " ? " + operands[1] + " : " + operands[2];
+}
+
+std::string Printer::expression(const Instruction& instruction) {
+  for (const auto& [op, symbol] : kInfixOperators) {
+    if (op == instruction.op) return infix(instruction, symbol);
+  }
+  const Type type = instruction.results[0]->type;
+  const Type from = instruction.operands.empty() ? type : instruction.operands[0]->type;
+  const std::vector<std::string> operands = uses(instruction.operands);
+  switch (instruction.op) {
+  case Op::Neg: return infix(instruction, "-");
+  case Op::Not: return (type == Type{Scalar::Bool} ? "!" : "~") + operands[0];
+  case Op::Select: return select(instruction);
+  case Op::Convert:
+  case Op::ConvertInRange: return library_.convert(operands[0], from, type);
+  case Op::Bitcast: return reinterpret(operands[0], type);
+  case Op::GlobalId: return formatv("(uint)get_global_id({0})", instruction.immediate);
+  case Op::Begin: return "begin";
+  case Op::End: return "end";
+  case Op::Splat:
+    return formatv("({0})({1}{2})", typeName(type), type.scalar == Scalar::Bool ? "-(int)" : "",
+                   operands[0]);
+  case Op::LaneIndex: return vectorOf(type, [](unsigned i) { return std::to_string(i); });
+  case Op::Lane: return component(operands[0], instruction.immediate);
+  default: return library_.operation(instruction, from, operands);
+  }
+}
+
+}  // namespace brcc::codegen

@@ -1,0 +1,70 @@
+// Prints the body of one function as OpenCL C, a statement for each instruction. It decides
+// nothing: the passes have. Memory is in print_memory.cpp, and the rest in printer.cpp.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "codegen/library.h"
+
+namespace brcc::codegen {
+
+class Printer {
+public:
+  Printer(const ir::Function& function, Dialect dialect, Library& library, std::string prefix);
+
+  /// The statements. They expect `args`, the buffers, and on a CPU `begin` and `end`.
+  std::string body();
+
+  std::string use(const ir::Value* value);
+  /// The declaration of a pointer to a buffer, without its name.
+  std::string pointerType(const ir::Memory& buffer) const;
+  const std::string& nameOf(const ir::Memory& memory);
+
+  /// The arguments that were used so far, by offset, and the name of each in `args`.
+  const std::map<uint64_t, const ir::Value*>& arguments() const { return arguments_; }
+  std::string memberName(const ir::Value& argument) const;
+  /// The definitions of the tables that the body uses, for file scope.
+  std::string tables();
+
+private:
+  llvm::raw_ostream& line() { return out_.indent(2 * depth_); }
+  std::vector<std::string> uses(llvm::ArrayRef<const ir::Value*> values);
+  void define(const ir::Value* value, const std::string& expression);
+  void declare(llvm::ArrayRef<const ir::Value*> values);
+  void assign(llvm::ArrayRef<const ir::Value*> targets, llvm::ArrayRef<const ir::Value*> values);
+  std::string temporary(ir::Type type, const std::string& expression);
+
+  void block(const ir::Block& block, const ir::Instruction* owner);
+  void instruction(const ir::Instruction& instruction, const ir::Instruction* owner);
+  std::string expression(const ir::Instruction& instruction);
+  std::string infix(const ir::Instruction& instruction, llvm::StringRef symbol);
+  std::string select(const ir::Instruction& instruction);
+
+  // print_memory.cpp
+  const ir::Value* streamingStores() const;
+  std::string arrays();
+  std::string address(const ir::Instruction& access, unsigned field);
+  void memory(const ir::Instruction& access);
+  bool movesWholeElement(const ir::Instruction& access);
+  void loadLanes(const ir::Instruction& load);
+  void storeLanes(const ir::Instruction& store);
+  void perLane(const ir::Instruction& access, ir::Op op, ir::Type offsetsType,
+               llvm::ArrayRef<std::string> addressing);
+  bool gathersWholeElements(const ir::Instruction& gather);
+
+  const ir::Function& function_;
+  Dialect dialect_;
+  Library& library_;
+  std::string prefix_;
+  std::string text_;
+  llvm::raw_string_ostream out_{text_};
+  unsigned depth_ = 0;
+  unsigned nameCount_ = 0;
+  bool hasStreamed_ = false;
+  llvm::DenseMap<const ir::Value*, std::string> names_;
+  llvm::MapVector<const ir::Memory*, std::string> memories_;
+  std::map<uint64_t, const ir::Value*> arguments_;
+};
+
+}  // namespace brcc::codegen

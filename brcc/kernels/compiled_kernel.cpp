@@ -1,0 +1,106 @@
+#include "kernels/compiled_kernel.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/MathExtras.h>
+
+#include "lower/entries.h"
+#include "passes/pipeline.h"
+#include "support/limits.h"
+
+namespace brcc {
+namespace {
+
+using sema::Role;
+
+/// As many items as fill a vector, so that the whole group runs in one turn of a sweep.
+constexpr uint32_t kCpuFoldGroup = 16;
+
+/// Every GPU has 16 KiB of local memory for the parts, which are padded by half.
+uint32_t gpuFoldGroup(const lower::Slot& accumulator) {
+  constexpr uint64_t kPartsBytes = 8 * 1024;
+  constexpr uint64_t kLargestGroup = 256;
+  const uint64_t bytes = std::max<uint64_t>(accumulator.type->size, 4 * accumulator.leaves.size());
+  return llvm::bit_floor(std::clamp<uint64_t>(kPartsBytes / bytes, 2, kLargestGroup));
+}
+
+bool mentionsPosition(const sema::Function& function, llvm::DenseSet<const sema::Function*>& seen) {
+  return seen.insert(&function).second &&
+         (function.usesPosition || llvm::any_of(function.calls, [&](const sema::Expr* call) {
+            return mentionsPosition(*call->function, seen);
+          }));
+}
+
+}  // namespace
+
+CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
+                               const sema::TypeTable& types, KernelOptions options,
+                               Diagnostics& diagnostics)
+    : function_(function),
+      id_(std::move(id)),
+      fastMath_(options.fastMath),
+      layout_(lower::layOut(function, types, context_)) {
+  const lower::Kernel kernel{function, layout_, context_, options.fuseMultiplyAdd, diagnostics};
+  const auto prepared = [&](ir::Function lowered) {
+    if (!diagnostics.hasErrors()) passes::prepare(lowered);
+    return lowered;
+  };
+  const auto add = [&](const char* suffix, const ir::Function& forGpu, const ir::Function& forCpu) {
+    entries_.push_back({"brook_" + id_ + suffix, forGpu, forCpu});
+  };
+
+  const ir::Function main =
+      prepared(function.isReduce ? lower::lowerFold(kernel) : lower::lowerMap(kernel));
+  if (diagnostics.hasErrors()) return;
+  add("", main, main);
+  if (function.isReduce) {
+    add("_group",
+        prepared(lower::lowerGroupFold(kernel, gpuFoldGroup(*layout_.find(Role::Accumulator)))),
+        prepared(lower::lowerGroupFold(kernel, kCpuFoldGroup)));
+  } else if (layout_.find(Role::Cursors)) {
+    const ir::Function count = prepared(lower::lowerPushCount(kernel));
+    add("_count", count, count);
+  }
+
+  passes::checkBarriers(main, diagnostics);
+  if (!diagnostics.hasErrors() && passes::stackBytes(main) > limits::kStackBytes) {
+    diagnostics.report(function.location, Diag::ArraysTooLarge, function.name, limits::kStackBytes);
+  }
+}
+
+std::vector<codegen::EntryPoint> CompiledKernel::compileForGpu() {
+  std::vector<codegen::EntryPoint> compiled;
+  for (Entry& entry : entries_) {
+    compiled.push_back(
+        {entry.symbol, passes::compileForGpu(entry.forGpu, {1, fastMath_, nullptr})});
+    entry.gpuGroup = compiled.back().function.group;
+  }
+  return compiled;
+}
+
+std::vector<codegen::EntryPoint> CompiledKernel::compileForCpu(unsigned lanes,
+                                                               Diagnostics* remarks) {
+  std::vector<codegen::EntryPoint> compiled;
+  for (const Entry& entry : entries_) {
+    // The loops and branches of a fold are not the user's.
+    const passes::Target target{lanes, fastMath_, function_.isReduce ? nullptr : remarks};
+    compiled.push_back({entry.symbol, passes::compileForCpu(entry.forCpu, target)});
+  }
+  return compiled;
+}
+
+bool CompiledKernel::reads(const lower::Slot& slot) const {
+  bool isRead = !slot.buffer;
+  for (const Entry& entry : entries_) {
+    ir::walk(entry.forCpu.body, [&](const ir::Instruction& instruction) {
+      isRead |= instruction.memory == slot.buffer && instruction.op != ir::Op::Store;
+    });
+  }
+  return isRead;
+}
+
+bool CompiledKernel::usesPosition() const {
+  llvm::DenseSet<const sema::Function*> seen;
+  return function_.groupSize || layout_.find(Role::Iterator) || mentionsPosition(function_, seen);
+}
+
+}  // namespace brcc

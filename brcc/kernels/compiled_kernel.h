@@ -1,0 +1,50 @@
+// One kernel that the host can call, lowered and ready to be compiled for each form.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "codegen/opencl.h"
+#include "kernels/kernel_unit.h"
+#include "lower/layout.h"
+
+namespace brcc {
+
+class CompiledKernel {
+public:
+  struct Entry {
+    /// Its name in every form.
+    std::string symbol;
+    /// What one instance does. The two differ only where the size of a group does.
+    ir::Function forGpu;
+    ir::Function forCpu;
+    /// Known once the GPU form is compiled.
+    std::array<uint32_t, 3> gpuGroup{};
+  };
+
+  /// Lowers the kernel and reports the errors that only then show. `id` is unique in the file.
+  CompiledKernel(const sema::Function& function, std::string id, const sema::TypeTable& types,
+                 KernelOptions options, Diagnostics& diagnostics);
+
+  const sema::Function& function() const { return function_; }
+  const std::string& id() const { return id_; }
+  const lower::Layout& layout() const { return layout_; }
+  /// `main`, and perhaps `helper`. See brook::abi::Kernel.
+  llvm::ArrayRef<Entry> entries() const { return entries_; }
+
+  std::vector<codegen::EntryPoint> compileForGpu();
+  std::vector<codegen::EntryPoint> compileForCpu(unsigned lanes, Diagnostics* remarks);
+
+  bool reads(const lower::Slot& slot) const;
+  bool usesPosition() const;
+
+private:
+  const sema::Function& function_;
+  std::string id_;
+  bool fastMath_;
+  ir::Context context_;
+  lower::Layout layout_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace brcc

@@ -1,0 +1,115 @@
+#include "kernels/descriptors.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+#include "sema/analyzer.h"
+
+namespace brcc {
+namespace {
+
+using llvm::formatv;
+using sema::Role;
+
+constexpr const char* kRoleNames[] = {"Constant", "Input", "Iterator",    "Output",    "Gather",
+                                      "Scatter",  "Vout",  "Accumulator", "Survivors", "Cursors"};
+constexpr const char* kScalarNames[] = {"Bool",   "Char",  "UChar",     "Short", "UShort",
+                                        "Int",    "UInt",  "Long",      "ULong", "Float",
+                                        "Double", "Fixed", "ShortFixed"};
+
+std::string quoted(llvm::StringRef text) {
+  std::string literal;
+  llvm::raw_string_ostream(literal).write_escaped(text);
+  return '"' + literal + '"';
+}
+
+/// Generated code holds no parenthesis followed by this word.
+std::string raw(llvm::StringRef text) { return "R\"brook(\n" + text.str() + ")brook\""; }
+
+std::string braced(const std::array<uint32_t, 3>& group) {
+  return formatv("{{{0}, {1}, {2}}", group[0], group[1], group[2]);
+}
+
+class DescriptorPrinter {
+public:
+  DescriptorPrinter(const CompiledModule& module, llvm::raw_ostream& out)
+      : module_(module), out_(out) {}
+
+  void kernel(const CompiledKernel& kernel) {
+    std::string parameters;
+    for (const lower::Slot& slot : kernel.layout().slots) {
+      parameters +=
+          formatv("    {{{0}, Role::{1}, {2}, {3}, &{4}, {5}},\n", quoted(slot.name),
+                  kRoleNames[static_cast<size_t>(slot.role)], kernel.reads(slot),
+                  slot.variable ? slot.variable->sizes.size() : 0, type(*slot.type), slot.offset);
+    }
+    const auto entries = kernel.entries();
+    const codegen::Needs needs = codegen::needsOf(entries[0].forGpu);
+    const char* kind = kernel.function().isReduce            ? "Reduce"
+                       : kernel.layout().find(Role::Cursors) ? "Push"
+                                                             : "Map";
+    out_ << formatv("constexpr Parameter {0}_parameters[] = {{\n{1}};\n", kernel.id(), parameters);
+    out_ << formatv(
+        "[[maybe_unused]] constexpr Kernel {0} = {{\n"
+        "    &module_data, {1}, KernelKind::{2}, {3}, {4}, {5}, {6}, {7}, {0}_parameters,\n"
+        "    {8},\n    {9}};\n",
+        kernel.id(), quoted(sema::displayName(kernel.function())), kind, kernel.usesPosition(),
+        needs.doubles, needs.longAtomics, kernel.layout().blockSize, kernel.layout().slots.size(),
+        entry(entries[0]), entries.size() > 1 ? entry(entries[1]) : "{}");
+  }
+
+private:
+  std::string entry(const CompiledKernel::Entry& entry) const {
+    std::string functions;
+    for (const CompiledModule::Level& level : module_.levels)
+      functions += level.prefix + "_" + entry.symbol + ", ";
+    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u}", quoted(entry.symbol), braced(entry.gpuGroup),
+                   braced(entry.forCpu.group), functions,
+                   std::min<uint64_t>(ir::costOf(entry.forCpu.body), UINT32_MAX));
+  }
+
+  std::string type(const sema::Type& type) {
+    const auto [known, isNew] = types_.try_emplace(&type, formatv("type{0}", types_.size()));
+    if (!isNew) return known->second;
+    const std::vector<brook::abi::Field> fields = sema::fieldsOf(type);
+    out_ << "constexpr Field " << known->second << "_fields[] = {";
+    for (const brook::abi::Field& field : fields) {
+      out_ << formatv("{{Scalar::{0}, {1}, {2}}, ", kScalarNames[static_cast<size_t>(field.scalar)],
+                      unsigned{field.width}, field.offset);
+    }
+    out_ << formatv("};\nconstexpr ElementType {0} = {{{1}, {2}, {3}, {0}_fields};\n",
+                    known->second, quoted(type.name), type.size, fields.size());
+    return known->second;
+  }
+
+  const CompiledModule& module_;
+  llvm::raw_ostream& out_;
+  llvm::DenseMap<const sema::Type*, std::string> types_;
+};
+
+}  // namespace
+
+std::string printDescriptors(llvm::StringRef scope, const CompiledModule& module,
+                             llvm::ArrayRef<const CompiledKernel*> kernels) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  for (const CompiledModule::Level& level : module.levels) {
+    out << "__asm__(" << raw(level.assembly) << ");\n";
+    for (const CompiledKernel* kernel : kernels) {
+      for (const CompiledKernel::Entry& entry : kernel->entries()) {
+        out << formatv(
+            "extern \"C\" __attribute__((visibility(\"hidden\"))) ::brook::abi::NativeFunction "
+            "{0}_{1};\n",
+            level.prefix, entry.symbol);
+      }
+    }
+  }
+  out << formatv("\nnamespace {0} {{\nusing namespace ::brook::abi;\n", scope);
+  out << formatv("constexpr Module module_data = {{{0}, {1}, {2}, {3}};\n", brook::abi::kVersion,
+                 raw(module.gpuSource), raw(module.lanesSource), module.fastMath);
+  DescriptorPrinter printer(module, out);
+  for (const CompiledKernel* kernel : kernels) printer.kernel(*kernel);
+  out << "}\n";
+  return text;
+}
+
+}  // namespace brcc

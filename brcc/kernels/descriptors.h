@@ -1,0 +1,25 @@
+// Writes compiled kernels as C++: the constant data that brook/abi.h describes.
+#pragma once
+
+#include "kernels/compiled_kernel.h"
+
+namespace brcc {
+
+struct CompiledModule {
+  struct Level {
+    /// What its symbols start with.
+    std::string prefix;
+    std::string assembly;
+  };
+
+  std::string gpuSource;
+  std::string lanesSource;
+  std::vector<Level> levels;
+  bool fastMath;
+};
+
+/// Each kernel's descriptor is `scope::ID`.
+std::string printDescriptors(llvm::StringRef scope, const CompiledModule& module,
+                             llvm::ArrayRef<const CompiledKernel*> kernels);
+
+}  // namespace brcc

@@ -1,0 +1,189 @@
+#include "kernels/kernel_unit.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Parallel.h>
+#include <llvm/Support/xxhash.h>
+
+#include "codegen/embed.h"
+#include "codegen/native.h"
+#include "ir/print.h"
+#include "kernels/descriptors.h"
+#include "sema/analyzer.h"
+#include "syntax/parse.h"
+
+namespace brcc {
+namespace {
+
+using codegen::Dialect;
+using codegen::EntryPoint;
+using Form = Dialect::Form;
+
+/// OpenCL C has no wider vector, and a driver splits it if its machine is narrower.
+constexpr unsigned kDriverLanes = 16;
+
+std::string digest(llvm::StringRef text) {
+  return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true);
+}
+
+std::string scopeFor(const KernelSource& source) {
+  std::string text;
+  for (const SourceDeclaration& declaration : source.declarations) text += declaration.excerpt.text;
+  return "brook_kernels_" + digest(text);
+}
+
+}  // namespace
+
+struct KernelUnit::State {
+  State(const KernelSource& source, KernelOptions options, Diagnostics& diagnostics)
+      : options(options),
+        diagnostics(diagnostics),
+        scope(scopeFor(source)),
+        hostNames(source.hostNames),
+        unit(syntax::parse(source, program.types.builtinNames(), diagnostics)),
+        analyzer(program, unit, hostNames, diagnostics) {}
+
+  std::string idOf(const sema::Function& function) const {
+    const auto place =
+        llvm::find_if(program.functions, [&](auto& each) { return &each == &function; });
+    return "k" + std::to_string(place - program.functions.begin()) + "_" +
+           codegen::identifier(function.name);
+  }
+
+  KernelSignature described(KernelSignature signature, const sema::Function* function) const {
+    if (function && function->isEntry && function->body)
+      signature.descriptor = "::" + scope + "::" + idOf(*function);
+    return signature;
+  }
+
+  /// Lowers the entry points that are new since the last call. Says whether all is well.
+  bool lower() {
+    for (const sema::Function& function : program.functions) {
+      const auto isThis = [&](const CompiledKernel& kernel) {
+        return &kernel.function() == &function;
+      };
+      if (diagnostics.hasErrors() || !function.isEntry || !function.body ||
+          llvm::any_of(kernels, isThis))
+        continue;
+      kernels.emplace_back(function, idOf(function), program.types, options, diagnostics);
+    }
+    return !diagnostics.hasErrors();
+  }
+
+  std::vector<EntryPoint> forGpu() {
+    std::vector<EntryPoint> entries;
+    for (CompiledKernel& kernel : kernels) llvm::append_range(entries, kernel.compileForGpu());
+    return entries;
+  }
+
+  const std::vector<EntryPoint>& forCpu(unsigned lanes) {
+    const auto [entries, isNew] = cpuEntries.try_emplace(lanes);
+    for (CompiledKernel& kernel : kernels) {
+      if (!isNew) break;
+      llvm::append_range(
+          entries->second,
+          kernel.compileForCpu(lanes, lanes == kDriverLanes ? &diagnostics : nullptr));
+    }
+    return entries->second;
+  }
+
+  std::string gpuSource() { return codegen::printProgram(forGpu(), {Form::Gpu}); }
+  std::string lanesSource() { return codegen::printProgram(forCpu(kDriverLanes), {Form::Lanes}); }
+  std::string nativeSource(const codegen::Level& level) {
+    return codegen::printProgram(forCpu(level.lanes), {Form::Native, level.hasFma});
+  }
+
+  KernelOptions options;
+  Diagnostics& diagnostics;
+  std::string scope;
+  llvm::StringMap<HostName> hostNames;
+  sema::Program program;
+  syntax::Unit unit;
+  sema::Analyzer analyzer;
+  std::deque<CompiledKernel> kernels;
+  std::map<unsigned, std::vector<EntryPoint>> cpuEntries;
+};
+
+KernelUnit::KernelUnit(const KernelSource& source, KernelOptions options, Diagnostics& diagnostics)
+    : state_(std::make_unique<State>(source, options, diagnostics)) {}
+
+KernelUnit::~KernelUnit() = default;
+
+std::vector<KernelSignature> KernelUnit::signatures() const {
+  const sema::Analyzer& analyzer = state_->analyzer;
+  std::vector<KernelSignature> signatures;
+  for (const auto [signature, function] :
+       llvm::zip(analyzer.signatures(), analyzer.declaredFunctions())) {
+    signatures.push_back(state_->described(signature, signature.isDefinition ? function : nullptr));
+  }
+  llvm::stable_sort(signatures,
+                    [](const auto& a, const auto& b) { return a.declaration < b.declaration; });
+  return signatures;
+}
+
+std::vector<RecordSignature> KernelUnit::records() const { return state_->analyzer.records(); }
+
+std::optional<KernelSignature> KernelUnit::instantiate(llvm::StringRef name,
+                                                       llvm::ArrayRef<std::string> arguments,
+                                                       Location where) {
+  const auto instance = state_->analyzer.instantiateForHost(name, arguments, where);
+  if (!instance) return std::nullopt;
+  return state_->described(instance->second, instance->first);
+}
+
+void KernelUnit::check() {
+  if (state_->lower() && state_->diagnostics.showsRemarks()) state_->forCpu(kDriverLanes);
+}
+
+std::string KernelUnit::list(Listing listing) {
+  State& state = *state_;
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  if (listing == Listing::Ast) {
+    syntax::print(state.unit, out);
+  } else if (!state.lower()) {
+    return text;
+  } else if (listing == Listing::Ir) {
+    for (const EntryPoint& entry : state.forGpu()) ir::print(entry.function, "gpu", out);
+    for (const EntryPoint& entry : state.forCpu(kDriverLanes))
+      ir::print(entry.function, "cpu", out);
+  } else if (listing == Listing::OpenCl) {
+    out << "#ifndef BROOK_LANES\n// The GPU form: one element for each work-item.\n"
+        << state.gpuSource() << "#else\n// The form for CPU drivers: many elements in lanes.\n"
+        << state.lanesSource() << "#endif\n";
+  } else {
+    for (const codegen::Level& level : codegen::hostLevels()) {
+      out << "# level " << level.name << '\n'
+          << codegen::compileNative(state.nativeSource(level), level,
+                                    codegen::NativeOutput::Assembly, state.options.fastMath);
+    }
+  }
+  return text;
+}
+
+std::string KernelUnit::generateDescriptors() {
+  State& state = *state_;
+  if (!state.lower() || state.kernels.empty()) return "";
+  const llvm::ArrayRef<codegen::Level> levels = codegen::hostLevels();
+  CompiledModule module{state.gpuSource(), state.lanesSource(), {}, state.options.fastMath};
+  std::vector<std::string> sources;
+  for (const codegen::Level& level : levels) sources.push_back(state.nativeSource(level));
+
+  module.levels.resize(levels.size());
+  llvm::parallelFor(0, levels.size() + 1, [&](size_t i) {
+    if (i == levels.size()) {
+      codegen::checkOpenCl(module.gpuSource);
+      codegen::checkOpenCl(module.lanesSource);
+      return;
+    }
+    const std::string object = codegen::compileNative(
+        sources[i], levels[i], codegen::NativeOutput::Object, module.fastMath);
+    const std::string prefix = std::string("brook_") + levels[i].name + "_" + digest(object);
+    module.levels[i] = {prefix, codegen::embedObject(object, prefix)};
+  });
+
+  std::vector<const CompiledKernel*> kernels;
+  for (const CompiledKernel& kernel : state.kernels) kernels.push_back(&kernel);
+  return printDescriptors(state.scope, module, kernels);
+}
+
+}  // namespace brcc

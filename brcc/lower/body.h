@@ -1,0 +1,114 @@
+// Lowers the bodies of kernels, inlining their calls. Its methods are in expressions.cpp and
+// statements.cpp.
+#pragma once
+
+#include <optional>
+
+#include "lower/arithmetic.h"
+#include "lower/state.h"
+#include "support/diagnostics.h"
+
+namespace brcc::lower {
+
+/// What a name in a kernel stands for in one call.
+struct Binding {
+  /// The storage of anything but a gather or a scatter.
+  Place place;
+  /// The entry point's parameter behind a gather, a scatter, an input or a vout.
+  const Slot* stream = nullptr;
+};
+
+/// How the pushes to one vout are handled in this run of the body.
+struct PushTarget {
+  /// Registers: the pushes that ran, up to the bound, and those of them that were kept.
+  unsigned attempts;
+  unsigned counter;
+  /// The index of the first, or null if they are only counted.
+  const ir::Value* first;
+};
+
+class BodyLowering {
+public:
+  BodyLowering(ir::Builder& builder, const sema::Function& entry, bool fuses,
+               Diagnostics& diagnostics)
+      : b(builder),
+        state_(builder),
+        arithmetic_(builder, fuses),
+        entry_(entry),
+        diagnostics_(diagnostics),
+        firstInstruction_(builder.context().instructionCount()),
+        discarded_(state_.addRegister(builder.boolean(false))) {}
+
+  State& state() { return state_; }
+  /// Runs a function with a binding for each parameter, and gives what it returns.
+  ir::Values run(const sema::Function& function, llvm::ArrayRef<Binding> arguments);
+
+  void setPushTarget(const Slot* vout, PushTarget target) { pushTargets_[vout] = target; }
+  /// Whether the last run reached a `discard`. Reading it clears it.
+  const ir::Value* takeDiscarded() { return std::exchange(state_[discarded_], b.boolean(false)); }
+  /// The position of the instance, and where it lies in an input that is resized to the domain.
+  Coordinates position();
+  Coordinates positionIn(const Slot& input);
+
+private:
+  // Note [Jumps]
+  // The IR has no break, continue or return, since masks are simplest with plain nesting. A jump
+  // sets flags instead. What follows a statement that may jump is put under `if (!skipping)`, and
+  // each loop tests `leaving` directly in its block, where the IR allows it to exit.
+  struct Frame {
+    Place result;
+    /// Registers: any jump is under way; it leaves the innermost loop; it leaves the function.
+    unsigned skipping;
+    unsigned leaving;
+    unsigned returning;
+    /// The register that `break` sets: `leaving`, or one of the innermost switch.
+    unsigned breakFlag;
+    llvm::DenseMap<const sema::Variable*, Binding> bindings = decltype(bindings)();
+  };
+
+  using Statements = llvm::ArrayRef<const sema::Stmt*>;
+
+  // statements.cpp
+  void statement(const sema::Stmt& stmt);
+  void sequence(Statements statements);
+  void declare(const sema::Variable& variable);
+  void loop(const sema::Stmt& stmt);
+  bool loopBody(Statements statements);
+  void switchStatement(const sema::Stmt& stmt);
+  void jump(std::initializer_list<unsigned> flags);
+  void clearJumps();
+  const ir::Value* isRunning() { return b.bitNot(state_[frame_->skipping]); }
+  bool isTooLarge();
+
+  // expressions.cpp
+  ir::Values value(const sema::Expr& expr);
+  const ir::Value* scalar(const sema::Expr& expr) { return value(expr)[0]; }
+  Place place(const sema::Expr& expr);
+  Place table(const sema::Variable& variable);
+  ir::Values binary(const sema::Expr& expr);
+  std::optional<ir::Values> fusedSum(const sema::Expr& expr);
+  ir::Values assignment(const sema::Expr& expr);
+  ir::Values call(const sema::Expr& expr);
+  ir::Values builtin(const sema::Expr& expr);
+  ir::Values whereabouts(const sema::Expr& expr);
+  void push(const sema::Variable& vout);
+  void requireGroup(Location where, llvm::StringRef feature);
+
+  ir::Builder& b;
+  State state_;
+  Arithmetic arithmetic_;
+  const sema::Function& entry_;
+  Diagnostics& diagnostics_;
+  size_t firstInstruction_;
+  size_t statementCount_ = 0;
+  unsigned discarded_;
+  Frame* frame_ = nullptr;
+  /// The place of the assignment whose right side is being lowered.
+  const Place* assigned_ = nullptr;
+  llvm::DenseMap<const sema::Variable*, Place> tables_;
+  /// A shared array exists once, however often the kernel that declares it is inlined.
+  llvm::DenseMap<const sema::Variable*, Place> sharedArrays_;
+  llvm::DenseMap<const Slot*, PushTarget> pushTargets_;
+};
+
+}  // namespace brcc::lower

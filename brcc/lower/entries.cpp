@@ -1,0 +1,149 @@
+#include "lower/entries.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "lower/body.h"
+
+namespace brcc::lower {
+namespace {
+
+using ir::Op;
+using ir::Scalar;
+using ir::Value;
+using ir::Values;
+using sema::Role;
+
+class Instance {
+public:
+  Instance(const Kernel& kernel, ir::Builder& builder)
+      : kernel_(kernel),
+        b(builder),
+        body_(builder, kernel.function, kernel.fuses, kernel.diagnostics) {
+    for (const Slot& slot : kernel.layout.slots) {
+      b.setLocation(slot.variable ? slot.variable->location : kernel.function.location);
+      if (slot.variable) initial_.push_back(initialValue(slot));
+      if (slot.role == Role::Vout) vouts_.push_back(&slot);
+    }
+  }
+
+  /// Runs the body only to count its pushes, and hands each count to a Tally or a Reserve.
+  Values countPushes(Op op) {
+    if (vouts_.empty()) return {};
+    const std::vector<unsigned> counters = aimPushes(Values(vouts_.size(), nullptr));
+    runBody();
+    body_.takeDiscarded();
+    const ir::Memory* cursors = kernel_.layout.find(Role::Cursors)->buffer;
+    Values firsts;
+    for (unsigned i = 0; i < vouts_.size(); ++i) {
+      firsts.append(
+          b.access(op, cursors, i, body_.state()[counters[i]], op == Op::Reserve ? 1 : 0));
+    }
+    return firsts;
+  }
+
+  void run() {
+    Values firsts = countPushes(Op::Reserve);
+    const Value* zero = b.constant(Scalar::U32, 0);
+    for (auto [first, vout] : llvm::zip(firsts, vouts_)) {
+      first = b.add(SlotAccess(b, *vout).index({zero, zero, zero, zero}), first);
+    }
+    aimPushes(firsts);
+    const std::vector<Binding> bindings = runBody();
+    const Value* discarded = body_.takeDiscarded();
+    for (const auto [slot, binding, old] : llvm::zip(kernel_.layout.slots, bindings, initial_)) {
+      if (slot.role != Role::Output) continue;
+      Values values = body_.state().read(binding.place);
+      for (auto [value, kept] : llvm::zip(values, old)) value = b.select(discarded, kept, value);
+      b.setLocation(slot.variable->location);
+      SlotAccess output(b, slot);
+      output.store(output.index(body_.position()), values);
+    }
+    if (const Slot* slot = kernel_.layout.find(Role::Survivors)) {
+      SlotAccess survivors(b, *slot);
+      b.when(b.ne(survivors.extent(0), 0), [&] {
+        survivors.store(survivors.index(body_.position()),
+                        b.convert(b.bitNot(discarded), Scalar::U8));
+      });
+    }
+  }
+
+private:
+  /// Lanes past the end of a row load too, so they need an element that exists.
+  Values loadClamped(SlotAccess& stream, Coordinates at) {
+    at[0] = b.min(at[0], b.sub(stream.extent(0), 1));
+    return stream.load(stream.index(at));
+  }
+
+  Values initialValue(const Slot& slot) {
+    SlotAccess access(b, slot);
+    switch (slot.role) {
+    case Role::Constant: return access.constant();
+    case Role::Iterator: return access.iteratorValue(body_.positionIn(slot));
+    case Role::Input: return loadClamped(access, body_.positionIn(slot));
+    case Role::Output: return loadClamped(access, body_.position());
+    default: return {};
+    }
+  }
+
+  /// Gives the registers that count the pushes.
+  std::vector<unsigned> aimPushes(const Values& firsts) {
+    const auto counter = [&] { return body_.state().addRegister(b.constant(Scalar::U32, 0)); };
+    std::vector<unsigned> counters;
+    for (const auto [vout, first] : llvm::zip(vouts_, firsts)) {
+      counters.push_back(counter());
+      body_.setPushTarget(vout, {counter(), counters.back(), first});
+    }
+    return counters;
+  }
+
+  std::vector<Binding> runBody() {
+    std::vector<Binding> bindings;
+    for (const auto [slot, values] : llvm::zip(kernel_.layout.slots, initial_)) {
+      Binding& binding = bindings.emplace_back(Binding{{}, &slot});
+      if (slot.variable->isIndexed()) continue;
+      binding.place = body_.state().allocate(*slot.type, slot.name);
+      if (!values.empty()) body_.state().write(binding.place, values);
+    }
+    body_.run(kernel_.function, bindings);
+    return bindings;
+  }
+
+  const Kernel& kernel_;
+  ir::Builder& b;
+  BodyLowering body_;
+  /// For each declared parameter, what it holds at the start.
+  std::vector<Values> initial_;
+  std::vector<const Slot*> vouts_;
+};
+
+ir::Function lowerInstance(const Kernel& kernel, llvm::function_ref<void(Instance&)> action) {
+  ir::Function function = kernel.emptyFunction();
+  function.group = kernel.function.groupSize.value_or(function.group);
+  ir::Builder builder(kernel.context);
+  function.body = builder.block([&] {
+    Instance instance(kernel, builder);
+    action(instance);
+    return Values();
+  });
+  return function;
+}
+
+}  // namespace
+
+ir::Function Kernel::emptyFunction() const {
+  ir::Function empty{&context, function.name, function.location, {}, layout.blockSize, {}, {}};
+  for (const Slot& slot : layout.slots) {
+    if (slot.buffer) empty.buffers.push_back(slot.buffer);
+  }
+  return empty;
+}
+
+ir::Function lowerMap(const Kernel& kernel) {
+  return lowerInstance(kernel, [](Instance& instance) { instance.run(); });
+}
+
+ir::Function lowerPushCount(const Kernel& kernel) {
+  return lowerInstance(kernel, [](Instance& instance) { instance.countPushes(Op::Tally); });
+}
+
+}  // namespace brcc::lower

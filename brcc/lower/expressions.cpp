@@ -1,0 +1,307 @@
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <cmath>
+
+#include "ir/launch.h"
+#include "lower/body.h"
+
+namespace brcc::lower {
+namespace {
+
+using ir::AtomicKind;
+using ir::Op;
+using ir::Scalar;
+using ir::Value;
+using ir::Values;
+using sema::Builtin;
+using sema::Operator;
+using Kind = sema::Expr::Kind;
+
+constexpr std::pair<Builtin, AtomicKind> kAtomics[] = {
+    {Builtin::AtomicAdd, AtomicKind::Add},
+    {Builtin::AtomicMin, AtomicKind::Min},
+    {Builtin::AtomicMax, AtomicKind::Max},
+    {Builtin::AtomicAnd, AtomicKind::And},
+    {Builtin::AtomicOr, AtomicKind::Or},
+    {Builtin::AtomicExchange, AtomicKind::Exchange},
+    {Builtin::AtomicCompareExchange, AtomicKind::CompareExchange},
+};
+
+bool isProduct(const sema::Expr& expr) {
+  return expr.kind == Kind::Binary && expr.op == Operator::Multiply;
+}
+
+bool isFloatVector(const sema::Type& type) {
+  return type.isNumeric() && type.scalar == sema::Scalar::Float;
+}
+
+}  // namespace
+
+Coordinates BodyLowering::position() {
+  return {b.id(Op::Position, 0), b.id(Op::Position, 1), b.id(Op::Position, 2),
+          b.id(Op::Position, 3)};
+}
+
+Coordinates BodyLowering::positionIn(const Slot& input) {
+  Coordinates at = position();
+  for (unsigned axis = 0; axis < at.size(); ++axis) {
+    const Value* extent = SlotAccess(b, input).extent(axis);
+    const Value* domain = ir::LaunchValues(b.context()).extent(axis);
+    at[axis] = b.pure(Op::Resize, Scalar::U32, {at[axis], extent, domain});
+  }
+  return at;
+}
+
+Place BodyLowering::table(const sema::Variable& variable) {
+  if (const auto known = tables_.find(&variable); known != tables_.end()) return known->second;
+  const Values values = value(*variable.initializer);
+  if (!llvm::all_of(values, [](const Value* each) { return each->isConstant(); })) {
+    return state_.temporary(*variable.type, variable.name, values);
+  }
+  return tables_[&variable] = state_.table(*variable.type, variable.name, values);
+}
+
+Place BodyLowering::place(const sema::Expr& expr) {
+  switch (expr.kind) {
+  case Kind::Variable:
+    if (expr.variable->storage == sema::Variable::Storage::Table) return table(*expr.variable);
+    return frame_->bindings[expr.variable].place;
+  case Kind::Element: {
+    Values coordinates;
+    for (const sema::Expr* operand : expr.operands) coordinates.append(value(*operand));
+    coordinates.truncate(std::min(coordinates.size(), expr.variable->sizes.size()));
+    b.setLocation(expr.location);
+    return state_.element(*frame_->bindings[expr.variable].stream, coordinates);
+  }
+  case Kind::Member: return state_.member(place(*expr.operands[0]), expr.member);
+  case Kind::Swizzle: return state_.swizzle(place(*expr.operands[0]), expr.components, *expr.type);
+  case Kind::Index: {
+    Place whole = place(*expr.operands[0]);
+    const Value* index = scalar(*expr.operands[1]);
+    b.setLocation(expr.location);
+    return state_.subscript(std::move(whole), index, *expr.type);
+  }
+  default: return state_.temporary(*expr.type, "temporary", value(expr));
+  }
+}
+
+Values BodyLowering::value(const sema::Expr& expr) {
+  const auto operand = [&](size_t i) { return value(*expr.operands[i]); };
+  const Scalar scalar = valueScalar(expr.type->scalar);
+  switch (expr.kind) {
+  case Kind::Integer: return {b.constant(scalar, expr.integer)};
+  case Kind::Floating:
+    return {b.constant(scalar, scalar == Scalar::F32 ? expr.single : expr.floating)};
+  case Kind::Variable:
+  case Kind::Element:
+  case Kind::Member:
+  case Kind::Swizzle:
+  case Kind::Index: return state_.read(place(expr));
+  case Kind::OldValue: return state_.read(*assigned_);
+  case Kind::Convert: return arithmetic_.convert(operand(0), *expr.type);
+  case Kind::Bitcast: return arithmetic_.bitcast(operand(0), *expr.type);
+  case Kind::Construct: {
+    Values values;
+    for (const sema::Expr* part : expr.operands) values.append(value(*part));
+    const std::vector<Leaf> leaves = leavesOf(*expr.type);
+    for (const Leaf& leaf : llvm::drop_begin(leaves, values.size())) {
+      values.push_back(b.constant(valueScalar(leaf.scalar), 0));
+    }
+    return values;
+  }
+  case Kind::Unary: {
+    Values values = operand(0);
+    for (const Value*& each : values)
+      each = b.unary(expr.op == Operator::Negate ? Op::Neg : Op::Not, each);
+    return values;
+  }
+  case Kind::Binary: return binary(expr);
+  case Kind::Logical: {
+    const Value* first = operand(0)[0];
+    const bool isOr = expr.op == Operator::LogicalOr;
+    b.setLocation(expr.location);
+    return state_.branch(
+        isOr ? b.bitNot(first) : first, [&] { return operand(1); },
+        [&] { return Values{b.boolean(isOr)}; });
+  }
+  case Kind::Conditional: {
+    const Value* condition = operand(0)[0];
+    b.setLocation(expr.location);
+    return state_.branch(condition, [&] { return operand(1); }, [&] { return operand(2); });
+  }
+  case Kind::Select: {
+    Values values = operand(0);
+    const Values whenTrue = operand(1);
+    const Values whenFalse = operand(2);
+    for (auto [each, x, y] : llvm::zip(values, whenTrue, whenFalse)) each = b.select(each, x, y);
+    return values;
+  }
+  case Kind::Assign:
+  case Kind::Exchange: return assignment(expr);
+  case Kind::Comma: {
+    const Values first = operand(0);
+    return expr.operands.size() == 2 ? operand(1) : Values();
+  }
+  case Kind::Call: return call(expr);
+  case Kind::Builtin: return builtin(expr);
+  case Kind::IndexOf: return whereabouts(expr);
+  case Kind::Invalid: break;
+  }
+  llvm_unreachable("only a program without errors is lowered");
+}
+
+/// `a * b + c` and its three variants become one operation. If both terms are products, the left
+/// one is fused.
+std::optional<Values> BodyLowering::fusedSum(const sema::Expr& expr) {
+  const sema::Expr& left = *expr.operands[0];
+  const sema::Expr& right = *expr.operands[1];
+  const bool subtracts = expr.op == Operator::Subtract;
+  if (!arithmetic_.fuses() || !sema::isFloating(expr.type->scalar) ||
+      (expr.op != Operator::Add && !subtracts) || (!isProduct(left) && !isProduct(right))) {
+    return std::nullopt;
+  }
+  const bool isLeft = isProduct(left);
+  Values term = isLeft ? Values() : value(left);
+  Values x = value(*(isLeft ? left : right).operands[0]);
+  const Values y = value(*(isLeft ? left : right).operands[1]);
+  if (isLeft) term = value(right);
+  for (size_t i = 0; i < x.size(); ++i) {
+    const Value*& negated = isLeft ? term[i] : x[i];
+    if (subtracts) negated = b.unary(Op::Neg, negated);
+    x[i] = b.mulAdd(x[i], y[i], term[i]);
+  }
+  return x;
+}
+
+Values BodyLowering::binary(const sema::Expr& expr) {
+  if (auto fused = fusedSum(expr)) return *std::move(fused);
+  Values values = value(*expr.operands[0]);
+  const Values right = value(*expr.operands[1]);
+  for (auto [x, y] : llvm::zip(values, right)) x = arithmetic_.binary(expr.op, x, y);
+  return values;
+}
+
+Values BodyLowering::assignment(const sema::Expr& expr) {
+  const Place target = place(*expr.operands[0]);
+  const llvm::SaveAndRestore enter(assigned_, &target);
+  const Values old = expr.kind == Kind::Exchange ? state_.read(target) : Values();
+  const Values fresh = value(*expr.operands[1]);
+  b.setLocation(expr.location);
+  state_.write(target, fresh);
+  return expr.kind == Kind::Exchange ? old : fresh;
+}
+
+Values BodyLowering::call(const sema::Expr& expr) {
+  const sema::Function& callee = *expr.function;
+  const size_t registers = state_.registerCount();
+  std::vector<Binding> bindings;
+  std::vector<std::pair<size_t, Place>> copiedOut;
+  for (const auto [parameter, argument] : llvm::zip(callee.parameters, expr.operands)) {
+    Binding binding;
+    if (argument->kind == Kind::Variable) binding = frame_->bindings.lookup(argument->variable);
+    if (parameter->storage == sema::Variable::Storage::Shared) {
+      binding.place = place(*argument);
+    } else if (!parameter->isIndexed()) {
+      if (parameter->isCopiedOut()) copiedOut.emplace_back(bindings.size(), place(*argument));
+      const Values given =
+          parameter->isCopiedOut() ? state_.read(copiedOut.back().second) : value(*argument);
+      binding.place = state_.temporary(*parameter->type, parameter->name,
+                                       arithmetic_.convert(given, *parameter->type));
+    }
+    bindings.push_back(std::move(binding));
+  }
+  Values result = run(callee, bindings);
+  for (const auto& [i, target] : copiedOut) {
+    state_.write(target, arithmetic_.convert(state_.read(bindings[i].place), *target.type));
+  }
+  state_.dropRegisters(registers);
+  return result;
+}
+
+void BodyLowering::requireGroup(Location where, llvm::StringRef feature) {
+  if (!entry_.groupSize) diagnostics_.report(where, Diag::NeedsGroup, entry_.name, feature);
+}
+
+/// indexof, instance(), instanceInGroup() or groupId().
+Values BodyLowering::whereabouts(const sema::Expr& expr) {
+  if (entry_.isReduce) {
+    diagnostics_.report(expr.location, Diag::NotAvailable, "the position of an element",
+                        "a reduction");
+  }
+  Coordinates at = position();
+  if (expr.kind == Kind::IndexOf) {
+    const Slot* stream = frame_->bindings[expr.variable].stream;
+    if (stream && (stream->role == sema::Role::Input || stream->role == sema::Role::Iterator)) {
+      at = positionIn(*stream);
+    }
+  } else if (expr.builtin != Builtin::Instance) {
+    const bool isGroup = expr.builtin == Builtin::GroupId;
+    requireGroup(expr.location, isGroup ? "groupId()" : "instanceInGroup()");
+    for (unsigned axis = 0; axis < at.size(); ++axis) {
+      at[axis] = b.id(isGroup ? Op::GroupId : Op::LocalId, axis);
+    }
+  }
+  return arithmetic_.convert(at, *expr.type);
+}
+
+void BodyLowering::push(const sema::Variable& vout) {
+  const Binding binding = frame_->bindings[&vout];
+  const Slot& slot = *binding.stream;
+  const PushTarget target = pushTargets_.lookup(&slot);
+  const Values values = state_.read(binding.place);
+  const uint32_t bound = slot.variable->pushBound;
+
+  // Infinity marks a hole in a stream of floats. Such a push is dropped, but uses up the bound.
+  const Value* isKept = b.boolean(true);
+  if (isFloatVector(*slot.type)) isKept = b.ne(b.unary(Op::Abs, values[0]), HUGE_VAL);
+  if (bound != 0) {
+    isKept = b.bitAnd(isKept, b.lt(state_[target.attempts], bound));
+    state_[target.attempts] = b.min(b.add(state_[target.attempts], 1), bound);
+  }
+  const Value* count = state_[target.counter];
+  if (target.first) {
+    b.when(isKept, [&] {
+      SlotAccess(b, slot).store(b.add(target.first, b.convert(count, Scalar::U64)), values);
+    });
+  }
+  state_[target.counter] = b.add(count, b.convert(isKept, Scalar::U32));
+}
+
+Values BodyLowering::builtin(const sema::Expr& expr) {
+  switch (expr.builtin) {
+  case Builtin::Instance:
+  case Builtin::InstanceInGroup:
+  case Builtin::GroupId: return whereabouts(expr);
+  case Builtin::SyncGroup:
+    requireGroup(expr.location, "syncGroup()");
+    b.setLocation(expr.location);
+    b.barrier();
+    return {};
+  case Builtin::Push: push(*expr.operands[0]->variable); return {};
+  case Builtin::Modf:
+  case Builtin::Frexp: {
+    Values values = value(*expr.operands[0]);
+    Values second = values;
+    for (auto [x, y] : llvm::zip(values, second))
+      std::tie(x, y) = arithmetic_.split(expr.builtin, x);
+    const Place target = place(*expr.operands[1]);
+    state_.write(target, arithmetic_.convert(second, *target.type));
+    return values;
+  }
+  default: break;
+  }
+  for (const auto& [name, kind] : kAtomics) {
+    if (name != expr.builtin) continue;
+    const Place target = place(*expr.operands[0]);
+    Values operands;
+    for (const sema::Expr* operand : llvm::drop_begin(expr.operands))
+      operands.push_back(scalar(*operand));
+    return {state_.atomic(kind, target, operands)};
+  }
+  std::vector<Values> arguments;
+  for (const sema::Expr* operand : expr.operands) arguments.push_back(value(*operand));
+  return arithmetic_.builtin(expr.builtin, arguments);
+}
+
+}  // namespace brcc::lower

@@ -1,0 +1,197 @@
+#include "lower/layout.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <numeric>
+
+namespace brcc::lower {
+namespace {
+
+using brook::abi::IteratorRange;
+using brook::abi::View;
+using ir::Scalar;
+using sema::Role;
+
+Scalar storedScalar(sema::Scalar scalar) {
+  if (scalar == sema::Scalar::Bool || scalar >= sema::Scalar::Fixed) {
+    return ir::integerOf(8 * sema::sizeOf(scalar), false);
+  }
+  return valueScalar(scalar);
+}
+
+double fixedOne(sema::Scalar scalar) { return scalar == sema::Scalar::Fixed ? 255 : 65535; }
+
+const ir::Value* decode(ir::Builder& b, const ir::Value* stored, sema::Scalar scalar) {
+  const ir::Value* value = b.convert(stored, valueScalar(scalar));
+  return scalar >= sema::Scalar::Fixed ? b.div(value, fixedOne(scalar)) : value;
+}
+
+const ir::Value* encode(ir::Builder& b, const ir::Value* value, sema::Scalar scalar) {
+  if (scalar < sema::Scalar::Fixed) return b.convert(value, storedScalar(scalar));
+  return toFixed(b, value, fixedOne(scalar), storedScalar(scalar));
+}
+
+bool discards(const sema::Stmt& stmt) {
+  return stmt.kind == sema::Stmt::Kind::Discard ||
+         llvm::any_of(stmt.children, [](const sema::Stmt* child) { return discards(*child); });
+}
+
+bool mayDiscard(const sema::Function& function, llvm::DenseSet<const sema::Function*>& seen) {
+  return seen.insert(&function).second &&
+         (discards(*function.body) || llvm::any_of(function.calls, [&](const sema::Expr* call) {
+            return mayDiscard(*call->function, seen);
+          }));
+}
+
+}  // namespace
+
+Scalar valueScalar(sema::Scalar scalar) {
+  // Up to Double, the two enumerations agree.
+  return scalar >= sema::Scalar::Fixed ? Scalar::F32 : static_cast<Scalar>(scalar);
+}
+
+std::vector<Leaf> leavesOf(const sema::Type& type) {
+  std::vector<Leaf> leaves;
+  for (const brook::abi::Field& field : sema::fieldsOf(type)) {
+    for (unsigned i = 0; i < field.width; ++i) {
+      leaves.push_back({field.scalar, field.offset + i * sema::sizeOf(field.scalar)});
+    }
+  }
+  return leaves;
+}
+
+size_t leafCount(const sema::Type& type) {
+  size_t count = type.isArray() ? type.count * leafCount(*type.element) : type.width;
+  for (const sema::Type::Member& member : type.members) count += leafCount(*member.type);
+  return count;
+}
+
+const ir::Value* toFixed(ir::Builder& b, const ir::Value* value, double most, Scalar to) {
+  const ir::Value* scaled = b.mul(b.min(b.max(value, 0), 1), most);
+  return b.convert(b.pure(ir::Op::Coordinate, Scalar::U32, scaled), to);
+}
+
+const Slot* Layout::find(Role role) const {
+  const auto found = llvm::find_if(slots, [&](const Slot& slot) { return slot.role == role; });
+  return found == slots.end() ? nullptr : &*found;
+}
+
+Layout layOut(const sema::Function& kernel, const sema::TypeTable& types, ir::Context& context) {
+  Layout layout;
+  uint64_t end = sizeof(brook::abi::Launch);
+  const auto add = [&](std::string name, Role role, const sema::Type* type,
+                       const sema::Variable* variable) -> ir::Memory* {
+    const uint64_t size = role == Role::Constant   ? type->size
+                          : role == Role::Iterator ? sizeof(IteratorRange)
+                                                   : sizeof(View);
+    end = llvm::alignTo(end, role == Role::Constant ? type->alignment : alignof(View));
+    Slot& slot =
+        layout.slots.emplace_back(Slot{std::move(name), role, type, variable,
+                                       static_cast<uint32_t>(end), nullptr, leavesOf(*type)});
+    end += size;
+    if (role == Role::Constant || role == Role::Iterator) return nullptr;
+    ir::Memory* buffer = context.add(ir::Memory{ir::Memory::Kind::Buffer,
+                                                slot.name,
+                                                {},
+                                                static_cast<uint32_t>(type->size),
+                                                0,
+                                                role == Role::Input || role == Role::Gather,
+                                                role == Role::Output,
+                                                {}});
+    for (const Leaf& leaf : slot.leaves)
+      buffer->fields.push_back({storedScalar(leaf.scalar), leaf.offset});
+    slot.buffer = buffer;
+    return buffer;
+  };
+
+  uint32_t vouts = 0;
+  for (const sema::Variable* parameter : kernel.parameters) {
+    add(parameter->name, parameter->role, parameter->type, parameter);
+    vouts += parameter->role == Role::Vout;
+  }
+  if (llvm::DenseSet<const sema::Function*> seen; !kernel.isReduce && mayDiscard(kernel, seen)) {
+    add("survivors", Role::Survivors, types.numeric(sema::Scalar::UChar), nullptr);
+  }
+  if (vouts != 0) {
+    // An element is a task's cursors, with a field for each vout.
+    ir::Memory* cursors =
+        add("cursors", Role::Cursors, types.numeric(sema::Scalar::ULong), nullptr);
+    for (uint32_t i = 1; i < vouts; ++i) cursors->fields.push_back({Scalar::U64, 8 * i});
+    cursors->elementSize = 8 * vouts;
+  }
+  layout.blockSize = static_cast<uint32_t>(llvm::alignTo(end, alignof(View)));
+  return layout;
+}
+
+const ir::Value* SlotAccess::argument(Scalar scalar, size_t offset, const llvm::Twine& suffix) {
+  return b.context().argument(scalar, slot_.offset + offset, slot_.name + suffix);
+}
+
+ir::Values SlotAccess::constant() {
+  ir::Values values;
+  for (const auto& [i, leaf] : llvm::enumerate(slot_.leaves)) {
+    const std::string suffix = slot_.leaves.size() > 1 ? "_" + std::to_string(i) : "";
+    values.push_back(
+        decode(b, argument(storedScalar(leaf.scalar), leaf.offset, suffix), leaf.scalar));
+  }
+  return values;
+}
+
+ir::Values SlotAccess::iteratorValue(const Coordinates& at) {
+  const ir::Value* isLine = b.eq(argument(Scalar::U32, offsetof(IteratorRange, rank), "_rank"), 1);
+  ir::Values values;
+  for (size_t c = 0; c < slot_.type->width; ++c) {
+    const auto member = [&](size_t offset, const char* name) {
+      return argument(Scalar::F32, offset + c * sizeof(float), name + llvm::Twine(c));
+    };
+    const ir::Value* k = b.convert(b.select(isLine, at[0], at[c]), Scalar::F32);
+    values.push_back(b.add(member(offsetof(IteratorRange, low), "_low_"),
+                           b.mul(k, member(offsetof(IteratorRange, step), "_step_"))));
+  }
+  return values;
+}
+
+const ir::Value* SlotAccess::extent(unsigned axis) {
+  const size_t offset =
+      slot_.role == Role::Iterator ? offsetof(IteratorRange, extent) : offsetof(View, extent);
+  return argument(Scalar::U32, offset + axis * sizeof(uint32_t),
+                  "_extent_" + llvm::Twine("xyzw"[axis]));
+}
+
+const ir::Value* SlotAccess::index(const Coordinates& at) {
+  // x comes last, so that all before it is shared by a row.
+  const ir::Value* index = argument(Scalar::U64, offsetof(View, offset), "_offset");
+  for (size_t axis = at.size() - 1; axis > 0; --axis) {
+    const ir::Value* pitch =
+        argument(Scalar::U64, offsetof(View, pitch) + (axis - 1) * sizeof(uint64_t),
+                 "_pitch_" + llvm::Twine("xyzw"[axis]));
+    index = b.add(index, b.mul(b.convert(at[axis], Scalar::U64), pitch));
+  }
+  return b.add(index, b.convert(at[0], Scalar::U64));
+}
+
+std::vector<unsigned> SlotAccess::allFields() const {
+  std::vector<unsigned> fields(slot_.leaves.size());
+  std::iota(fields.begin(), fields.end(), 0);
+  return fields;
+}
+
+ir::Values SlotAccess::load(const ir::Value* index, llvm::ArrayRef<unsigned> fields) {
+  ir::Values values = b.load(slot_.buffer, fields, index);
+  for (auto [value, field] : llvm::zip(values, fields))
+    value = decode(b, value, slot_.leaves[field].scalar);
+  return values;
+}
+
+void SlotAccess::store(const ir::Value* index, llvm::ArrayRef<unsigned> fields,
+                       llvm::ArrayRef<const ir::Value*> values) {
+  ir::Values stored;
+  for (const auto [value, field] : llvm::zip(values, fields)) {
+    stored.push_back(encode(b, value, slot_.leaves[field].scalar));
+  }
+  b.store(slot_.buffer, fields, index, stored);
+}
+
+}  // namespace brcc::lower

@@ -1,0 +1,78 @@
+// Where a kernel finds its arguments: the plan of its argument block, and its buffers.
+#pragma once
+
+#include "ir/builder.h"
+#include "sema/tree.h"
+
+namespace brcc::lower {
+
+/// The type that kernels compute with.
+ir::Scalar valueScalar(sema::Scalar scalar);
+
+/// One number of an element.
+struct Leaf {
+  sema::Scalar scalar;
+  uint32_t offset;
+};
+
+/// A value of any type is lowered to one IR value for each leaf, in this order.
+std::vector<Leaf> leavesOf(const sema::Type& type);
+size_t leafCount(const sema::Type& type);
+
+using Coordinates = std::array<const ir::Value*, brook::abi::kMaxRank>;
+
+/// A parameter of an entry point, declared or hidden.
+struct Slot {
+  std::string name;
+  sema::Role role;
+  const sema::Type* type;
+  /// Null if it is hidden.
+  const sema::Variable* variable;
+  /// In the argument block.
+  uint32_t offset;
+  /// Null for a constant or an iterator.
+  const ir::Memory* buffer;
+  std::vector<Leaf> leaves;
+};
+
+struct Layout {
+  std::vector<Slot> slots;
+  uint32_t blockSize = 0;
+
+  /// The first with that role, or null.
+  const Slot* find(sema::Role role) const;
+};
+
+Layout layOut(const sema::Function& kernel, const sema::TypeTable& types, ir::Context& context);
+
+/// Reads and writes one parameter, converting between how it is stored and how kernels see it.
+class SlotAccess {
+public:
+  SlotAccess(ir::Builder& builder, const Slot& slot) : b(builder), slot_(slot) {}
+
+  ir::Values constant();
+  ir::Values iteratorValue(const Coordinates& at);
+
+  const ir::Value* extent(unsigned axis);
+  /// The index in the buffer of coordinates that are in range.
+  const ir::Value* index(const Coordinates& at);
+  std::vector<unsigned> allFields() const;
+  ir::Values load(const ir::Value* index, llvm::ArrayRef<unsigned> fields);
+  ir::Values load(const ir::Value* index) { return load(index, allFields()); }
+  void store(const ir::Value* index, llvm::ArrayRef<unsigned> fields,
+             llvm::ArrayRef<const ir::Value*> values);
+  void store(const ir::Value* index, llvm::ArrayRef<const ir::Value*> values) {
+    store(index, allFields(), values);
+  }
+
+private:
+  const ir::Value* argument(ir::Scalar scalar, size_t offset, const llvm::Twine& suffix);
+
+  ir::Builder& b;
+  const Slot& slot_;
+};
+
+/// A float in [0, 1] as a whole number in [0, most]. Values outside are clamped.
+const ir::Value* toFixed(ir::Builder& b, const ir::Value* value, double most, ir::Scalar to);
+
+}  // namespace brcc::lower

@@ -1,0 +1,243 @@
+// Places: naming, reading and writing the parts of variables and of streams' elements.
+#include <llvm/ADT/STLExtras.h>
+
+#include "lower/state.h"
+
+namespace brcc::lower {
+namespace {
+
+using ir::Scalar;
+using Columns = llvm::SmallVector<Column, 4>;
+
+size_t columnCount(const sema::Type& type) {
+  size_t count = type.isArray() ? columnCount(*type.element) : type.width;
+  for (const sema::Type::Member& member : type.members) count += columnCount(*member.type);
+  return count;
+}
+
+/// Calls `visit(scalar, length)` for each column of a type.
+void forEachColumn(const sema::Type& type, uint64_t length,
+                   llvm::function_ref<void(Scalar, uint64_t)> visit) {
+  for (unsigned i = 0; i < type.width; ++i) visit(valueScalar(type.scalar), length);
+  if (type.isArray()) forEachColumn(*type.element, length * type.count, visit);
+  for (const sema::Type::Member& member : type.members) forEachColumn(*member.type, length, visit);
+}
+
+using CellVisitor = llvm::function_ref<void(const Column&, const ir::Value* index)>;
+
+/// Visits the numbers of a variable's part in the order of its leaves.
+void forEachCell(ir::Builder& b, const sema::Type& type, llvm::ArrayRef<Column> columns,
+                 const ir::Value* index, CellVisitor visit) {
+  for (unsigned i = 0; i < type.width; ++i) visit(columns[i], index);
+  for (uint32_t i = 0; i < type.count; ++i) {
+    forEachCell(b, *type.element, columns, b.add(b.mul(index, type.count), i), visit);
+  }
+  for (const sema::Type::Member& member : type.members) {
+    forEachCell(b, *member.type, columns, index, visit);
+    columns = columns.drop_front(columnCount(*member.type));
+  }
+}
+
+/// Memory holds no bools.
+Scalar inMemory(Scalar scalar) { return scalar == Scalar::Bool ? Scalar::I32 : scalar; }
+
+std::vector<unsigned> fieldsOf(llvm::ArrayRef<Column> columns) {
+  std::vector<unsigned> fields;
+  for (const Column& column : columns) fields.push_back(column.number);
+  return fields;
+}
+
+Place slice(Place place, size_t first, size_t count, const sema::Type& type) {
+  for (Place::Choice& choice : place.choices) {
+    choice.columns = Columns(llvm::ArrayRef(choice.columns).slice(first, count));
+  }
+  place.type = &type;
+  return place;
+}
+
+}  // namespace
+
+Clamped clampIndex(ir::Builder& b, const ir::Value* index, const ir::Value* last) {
+  const ir::Value* isNegative = b.boolean(false);
+  if (ir::isFloat(index->scalar())) {
+    isNegative = b.lt(index, -0.5);
+    index = b.pure(ir::Op::Coordinate, Scalar::U32, index);
+  } else if (ir::isSigned(index->scalar())) {
+    isNegative = b.lt(index, 0);
+    index = b.convert(b.max(index, 0), ir::unsignedOf(index->scalar()));
+  }
+  last = b.convert(last, index->scalar());
+  return {b.convert(b.min(index, last), Scalar::U32),
+          b.bitAnd(b.bitNot(isNegative), b.le(index, last))};
+}
+
+Place State::wholeOf(const sema::Type& type, Columns columns) {
+  return {&type,
+          {{b.boolean(true), std::move(columns)}},
+          nullptr,
+          b.constant(Scalar::U32, 0),
+          b.boolean(true)};
+}
+
+Place State::allocate(const sema::Type& type, const std::string& name, ir::Memory::Kind kind) {
+  Columns columns;
+  forEachColumn(type, 1, [&](Scalar scalar, uint64_t length) {
+    if (length == 1 && kind == ir::Memory::Kind::Private) {
+      columns.push_back({scalar, addRegister(b.constant(scalar, 0))});
+      return;
+    }
+    const ir::Memory* array = b.context().array(kind, name, inMemory(scalar), length);
+    columns.push_back({scalar, 0, array});
+    if (kind != ir::Memory::Kind::Private) return;
+    b.repeat(b.constant(Scalar::U32, 0), b.constant(Scalar::U32, length),
+             [&](const ir::Value* i) { b.store(array, i, b.constant(inMemory(scalar), 0)); });
+  });
+  return wholeOf(type, std::move(columns));
+}
+
+Place State::temporary(const sema::Type& type, const std::string& name,
+                       llvm::ArrayRef<const ir::Value*> values) {
+  Place place = allocate(type, name);
+  write(place, values);
+  return place;
+}
+
+Place State::table(const sema::Type& type, const std::string& name,
+                   llvm::ArrayRef<const ir::Value*> constants) {
+  Columns columns;
+  std::vector<ir::Memory*> tables;
+  forEachColumn(type, 1, [&](Scalar scalar, uint64_t length) {
+    tables.push_back(b.context().array(ir::Memory::Kind::Table, name, inMemory(scalar), length));
+    columns.push_back({scalar, static_cast<unsigned>(columns.size()), tables.back()});
+  });
+  Place place = wholeOf(type, columns);
+  forEachCell(b, type, columns, place.index, [&](const Column& column, const ir::Value*) {
+    tables[column.number]->data.push_back(b.convert(constants.front(), inMemory(column.scalar)));
+    constants = constants.drop_front();
+  });
+  return place;
+}
+
+Place State::element(const Slot& stream, llvm::ArrayRef<const ir::Value*> coordinates) {
+  Columns fields;
+  for (const Leaf& leaf : stream.leaves) {
+    fields.push_back({valueScalar(leaf.scalar), static_cast<unsigned>(fields.size())});
+  }
+  Place place = wholeOf(*stream.type, std::move(fields));
+  SlotAccess access(b, stream);
+  Coordinates at;
+  at.fill(place.index);
+  for (const auto [axis, coordinate] : llvm::enumerate(coordinates)) {
+    const Clamped clamped = clampIndex(b, coordinate, b.sub(access.extent(axis), 1));
+    at[axis] = clamped.coordinate;
+    place.isInRange = b.bitAnd(place.isInRange, clamped.isInRange);
+  }
+  place.stream = &stream;
+  place.index = access.index(at);
+  return place;
+}
+
+Place State::member(Place place, unsigned member) const {
+  const auto width = place.stream ? leafCount : columnCount;
+  const auto& members = place.type->members;
+  size_t first = 0;
+  for (unsigned i = 0; i < member; ++i) first += width(*members[i].type);
+  return slice(std::move(place), first, width(*members[member].type), *members[member].type);
+}
+
+Place State::swizzle(Place place, llvm::ArrayRef<unsigned> components,
+                     const sema::Type& type) const {
+  for (Place::Choice& choice : place.choices) {
+    Columns picked;
+    for (const unsigned component : components) picked.push_back(choice.columns[component]);
+    choice.columns = std::move(picked);
+  }
+  place.type = &type;
+  return place;
+}
+
+/// Indexes what has no array of its own: a vector, or an array inside a stream's element.
+Place State::choose(Place place, const ir::Value* index, unsigned length, const sema::Type& type) {
+  const size_t width = leafCount(type);
+  const auto wholes = std::exchange(place.choices, {});
+  for (unsigned i = 0; i < length; ++i) {
+    for (const Place::Choice& whole : wholes) {
+      const ir::Value* condition = b.bitAnd(whole.condition, b.eq(index, i));
+      if (condition->isConstant(0)) continue;
+      place.choices.push_back(
+          {condition, Columns(llvm::ArrayRef(whole.columns).slice(i * width, width))});
+    }
+  }
+  place.type = &type;
+  return place;
+}
+
+Place State::subscript(Place place, const ir::Value* index, const sema::Type& type) {
+  const bool isArray = place.type->isArray();
+  const unsigned length = isArray ? place.type->count : place.type->width;
+  const Clamped at = clampIndex(b, index, b.constant(Scalar::U32, length - 1));
+  place.isInRange = b.bitAnd(place.isInRange, at.isInRange);
+  if (!isArray || place.stream) return choose(std::move(place), at.coordinate, length, type);
+  place.index = b.add(b.mul(place.index, length), at.coordinate);
+  place.type = &type;
+  return place;
+}
+
+ir::Values State::read(const Place& place) {
+  ir::Values result;
+  for (const Place::Choice& choice : place.choices) {
+    ir::Values values;
+    if (place.stream) {
+      values = SlotAccess(b, *place.stream).load(place.index, fieldsOf(choice.columns));
+    } else {
+      forEachCell(
+          b, *place.type, choice.columns, place.index, [&](const Column& column, auto* index) {
+            values.push_back(column.array ? b.convert(b.load(column.array, index), column.scalar)
+                                          : registers_[column.number]);
+          });
+    }
+    for (auto [value, otherwise] : llvm::zip(values, result)) {
+      value = b.select(choice.condition, value, otherwise);
+    }
+    result = std::move(values);
+  }
+  return result;
+}
+
+void State::write(const Place& place, llvm::ArrayRef<const ir::Value*> values) {
+  for (const Place::Choice& choice : place.choices) {
+    when(b.bitAnd(choice.condition, place.isInRange), [&] {
+      if (place.stream) {
+        return SlotAccess(b, *place.stream).store(place.index, fieldsOf(choice.columns), values);
+      }
+      const ir::Value* const* next = values.begin();
+      forEachCell(
+          b, *place.type, choice.columns, place.index, [&](const Column& column, auto* index) {
+            if (column.array)
+              return b.store(column.array, index, b.convert(*next++, inMemory(column.scalar)));
+            registers_[column.number] = *next++;
+          });
+    });
+  }
+}
+
+const ir::Value* State::atomic(ir::AtomicKind kind, const Place& place,
+                               llvm::ArrayRef<const ir::Value*> operands) {
+  ir::Values all{b.convert(place.index, Scalar::U64)};
+  llvm::append_range(all, operands);
+  ir::Values old{b.constant(operands[0]->type, 0)};
+  for (const Place::Choice& choice : place.choices) {
+    const Column& column = choice.columns[0];
+    const ir::Memory* memory = place.stream ? place.stream->buffer : column.array;
+    old = b.branch(
+        b.bitAnd(choice.condition, place.isInRange),
+        [&] {
+          return b.access(ir::Op::Atomic, memory, column.number, all, 1,
+                          static_cast<uint64_t>(kind));
+        },
+        [&] { return old; });
+  }
+  return old[0];
+}
+
+}  // namespace brcc::lower

@@ -1,0 +1,190 @@
+// See Note [Jumps] in body.h.
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "lower/body.h"
+#include "support/limits.h"
+
+namespace brcc::lower {
+
+using Kind = sema::Stmt::Kind;
+
+ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Binding> arguments) {
+  const size_t registers = state_.registerCount();
+  const auto flag = [&] { return state_.addRegister(b.boolean(false)); };
+  Frame frame{state_.allocate(*function.returnType, "result"), flag(), flag(), flag(), 0};
+  for (const auto [parameter, argument] : llvm::zip_equal(function.parameters, arguments)) {
+    frame.bindings[parameter] = argument;
+  }
+  const llvm::SaveAndRestore enter(frame_, &frame);
+  statement(*function.body);
+  ir::Values result = state_.read(frame.result);
+  state_.dropRegisters(registers);
+  return result;
+}
+
+bool BodyLowering::isTooLarge() {
+  const size_t size = b.context().instructionCount() - firstInstruction_;
+  if (std::max(size, ++statementCount_) <= limits::kInstructions) return false;
+  if (!diagnostics_.hasErrors()) {
+    diagnostics_.report(entry_.location, Diag::KernelTooLarge, entry_.name, limits::kInstructions);
+  }
+  return true;
+}
+
+void BodyLowering::jump(std::initializer_list<unsigned> flags) {
+  state_[frame_->skipping] = b.boolean(true);
+  for (const unsigned flag : flags) state_[flag] = b.boolean(true);
+}
+
+/// Where no jump can be under way, says so in constants that later folding can see.
+void BodyLowering::clearJumps() {
+  for (const unsigned flag : {frame_->skipping, frame_->leaving, frame_->returning}) {
+    state_[flag] = b.boolean(false);
+  }
+}
+
+void BodyLowering::statement(const sema::Stmt& stmt) {
+  if (isTooLarge()) return;
+  b.setLocation(stmt.location);
+  const size_t registers = state_.registerCount();
+  const ir::Value* wasDiscarded = state_[discarded_];
+  switch (stmt.kind) {
+  case Kind::Declare: declare(*stmt.variable); break;
+  case Kind::Initialize: {
+    const ir::Values initial = value(*stmt.variable->initializer);
+    state_.write(frame_->bindings[stmt.variable].place, initial);
+    break;
+  }
+  case Kind::Block: sequence(stmt.children); break;
+  case Kind::Expression: value(*stmt.value); break;
+  case Kind::If: {
+    const auto arm = [&](size_t i) {
+      if (i < stmt.children.size()) statement(*stmt.children[i]);
+      return ir::Values();
+    };
+    const ir::Value* condition = scalar(*stmt.value);
+    b.setLocation(stmt.location);
+    state_.branch(condition, [&] { return arm(0); }, [&] { return arm(1); });
+    break;
+  }
+  case Kind::Loop: loop(stmt); break;
+  case Kind::Switch: switchStatement(stmt); break;
+  case Kind::Case: break;
+  case Kind::Break: jump({frame_->breakFlag}); break;
+  case Kind::Continue: jump({}); break;
+  case Kind::Return:
+    if (stmt.value) state_.write(frame_->result, value(*stmt.value));
+    jump({frame_->leaving, frame_->returning});
+    break;
+  case Kind::Discard:
+    if (entry_.isReduce)
+      diagnostics_.report(stmt.location, Diag::NotAvailable, "discard", "a reduction");
+    jump({frame_->leaving, frame_->returning, discarded_});
+    break;
+  }
+  if (stmt.kind != Kind::Declare) state_.dropRegisters(registers);
+  // A called kernel that discards ends its callers too.
+  if (stmt.children.empty() && state_[discarded_] != wasDiscarded) {
+    state_.when(state_[discarded_], [&] { jump({frame_->leaving, frame_->returning}); });
+  }
+}
+
+void BodyLowering::sequence(Statements statements) {
+  while (!statements.empty() && state_[frame_->skipping]->isConstant(0)) {
+    statement(*statements.front());
+    statements = statements.drop_front();
+  }
+  if (statements.empty()) return;
+  state_.when(isRunning(), [&] {
+    clearJumps();
+    sequence(statements);
+  });
+}
+
+void BodyLowering::declare(const sema::Variable& variable) {
+  Place place;
+  if (variable.storage == sema::Variable::Storage::Shared) {
+    requireGroup(variable.location, "a shared array");
+    if (!sharedArrays_.contains(&variable)) {
+      sharedArrays_[&variable] =
+          state_.allocate(*variable.type, variable.name, ir::Memory::Kind::Shared);
+    }
+    place = sharedArrays_[&variable];
+  } else {
+    place = state_.allocate(*variable.type, variable.name);
+  }
+  frame_->bindings[&variable] = {std::move(place)};
+}
+
+/// Like `sequence`, but a lane that leaves does so at once. What follows then needs no condition,
+/// and a counter that all remaining lanes step alike stays uniform. Says whether it may return.
+bool BodyLowering::loopBody(Statements statements) {
+  bool mayReturn = false;
+  while (!statements.empty()) {
+    if (state_[frame_->skipping]->isConstant(0)) {
+      statement(*statements.front());
+      statements = statements.drop_front();
+    } else {
+      sequence(std::exchange(statements, {}));
+    }
+    const ir::Value* leaving = state_[frame_->leaving];
+    if (leaving->isConstant(0)) continue;
+    state_.breakIf(leaving);
+    mayReturn |= !state_[frame_->returning]->isConstant(0);
+    if (state_[frame_->skipping] == leaving) state_[frame_->skipping] = b.boolean(false);
+    state_[frame_->leaving] = state_[frame_->returning] = b.boolean(false);
+  }
+  state_[frame_->skipping] = b.boolean(false);
+  return mayReturn;
+}
+
+void BodyLowering::loop(const sema::Stmt& stmt) {
+  const llvm::SaveAndRestore breakLeavesLoop(frame_->breakFlag, frame_->leaving);
+  const auto test = [&] {
+    const ir::Value* goesOn = stmt.value ? scalar(*stmt.value) : b.boolean(true);
+    b.setLocation(stmt.location);
+    state_.breakIf(b.bitNot(goesOn));
+  };
+  bool mayReturn = false;
+  state_.loop([&] {
+    clearJumps();
+    if (!stmt.testsLast) test();
+    const sema::Stmt& body = *stmt.children[0];
+    mayReturn = loopBody(body.kind == Kind::Block ? body.children : stmt.children);
+    if (stmt.step) value(*stmt.step);
+    if (stmt.testsLast) test();
+  });
+  if (!mayReturn) state_[frame_->returning] = b.boolean(false);
+  state_[frame_->skipping] = state_[frame_->leaving] = state_[frame_->returning];
+}
+
+void BodyLowering::switchStatement(const sema::Stmt& stmt) {
+  const auto isLabel = [](const sema::Stmt* child) { return child->kind == Kind::Case; };
+  const ir::Value* selector = scalar(*stmt.value);
+  const ir::Value* isDefault = b.boolean(true);
+  for (const sema::Stmt* label : llvm::make_filter_range(stmt.children, isLabel)) {
+    if (label->value) isDefault = b.bitAnd(isDefault, b.ne(selector, scalar(*label->value)));
+  }
+  // Variables come first, since a label may jump past their declarations.
+  for (const sema::Stmt* child : stmt.children) {
+    if (child->kind == Kind::Declare) declare(*child->variable);
+  }
+
+  const unsigned broken = state_.addRegister(b.boolean(false));
+  const llvm::SaveAndRestore breakLeavesSwitch(frame_->breakFlag, broken);
+  const ir::Value* isEntered = b.boolean(false);
+  for (Statements rest = Statements(stmt.children).drop_until(isLabel); !rest.empty();) {
+    const sema::Expr* label = rest.front()->value;
+    isEntered = b.bitOr(isEntered, label ? b.eq(selector, scalar(*label)) : isDefault);
+    std::vector<const sema::Stmt*> arm = rest.drop_front().take_until(isLabel);
+    rest = rest.drop_front(1 + arm.size());
+    llvm::erase_if(arm, [](const sema::Stmt* child) { return child->kind == Kind::Declare; });
+    state_.when(isEntered, [&] { sequence(arm); });
+  }
+  const bool onlyBreaks = state_[frame_->skipping] == state_[broken];
+  state_[frame_->skipping] =
+      onlyBreaks ? b.boolean(false) : b.bitAnd(state_[frame_->skipping], b.bitNot(state_[broken]));
+}
+
+}  // namespace brcc::lower

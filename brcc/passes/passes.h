@@ -1,0 +1,39 @@
+// The passes. Each is one function in the file of its name, and pipeline.cpp orders them.
+#pragma once
+
+#include "ir/ir.h"
+#include "support/diagnostics.h"
+
+namespace brcc::passes {
+
+/// What a function is being prepared for.
+struct Target {
+  /// How many instances run side by side on a CPU: 1, 4, 8 or 16.
+  unsigned lanes = 1;
+  bool fastMath = false;
+  /// Where remarks go, or null.
+  Diagnostics* remarks = nullptr;
+};
+
+/// Folds constants, shares equal operations and removes dead code.
+void simplify(ir::Function& function, const Target& target);
+void removeDeadCode(ir::Function& function);
+
+/// Reports each barrier that only part of a work-group may reach.
+void checkBarriers(const ir::Function& function, Diagnostics& diagnostics);
+
+/// Makes one work-item run one instance.
+void scheduleForGpu(ir::Function& function, const Target& target);
+/// Makes one call run a range of instances or work-groups, as sweeps along x.
+void scheduleForCpu(ir::Function& function, const Target& target);
+
+/// Replaces the commonest library functions by arithmetic, which runs in lanes without a call.
+void inlineMath(ir::Function& function, const Target& target);
+/// Turns each sweep into a loop that runs `target.lanes` instances in each turn.
+void widen(ir::Function& function, const Target& target);
+/// Moves what does not change in a loop out of it.
+void hoistInvariants(ir::Function& function, const Target& target);
+/// Spells out the cases that C leaves undefined, so that the printer can use C's operators.
+void defineArithmetic(ir::Function& function, const Target& target);
+
+}  // namespace brcc::passes

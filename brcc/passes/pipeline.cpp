@@ -1,0 +1,103 @@
+#include "passes/pipeline.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/MathExtras.h>
+
+#include "ir/verify.h"
+
+namespace brcc::passes {
+namespace {
+
+struct Pass {
+  const char* name;
+  void (*run)(ir::Function&, const Target&);
+};
+
+constexpr Pass kSimplify{"simplify", simplify};
+
+// The first pass of each list builds a new body, so the function that was given stays whole.
+constexpr Pass kGpuPasses[] = {
+    {"schedule-gpu", scheduleForGpu},
+    {"define-arithmetic", defineArithmetic},
+    kSimplify,
+};
+
+constexpr Pass kCpuSchedulePasses[] = {
+    {"inline-math", inlineMath},
+    {"schedule-cpu", scheduleForCpu},
+    kSimplify,  // Drops the spills that no later sweep loads, before they are widened.
+};
+
+constexpr Pass kWidenPasses[] = {
+    {"widen", widen},
+    kSimplify,
+};
+
+constexpr Pass kCpuFinishPasses[] = {
+    {"hoist-invariants", hoistInvariants},
+    {"define-arithmetic", defineArithmetic},  // After widen, which sees through whole conversions.
+    kSimplify,
+};
+
+/// Past this, the arrays of all lanes no longer fit in the cache that one instance's would.
+constexpr uint64_t kMostArrayBytesInLanes = 256 * 1024;
+
+void verifyAfter(llvm::StringRef step, const ir::Function& function) {
+  if (const auto fault = ir::verify(function)) {
+    internalError("'" + step + "' left invalid IR in '" + function.name + "': " + *fault);
+  }
+}
+
+ir::Function run(llvm::ArrayRef<Pass> passes, ir::Function function, const Target& target) {
+  for (const Pass& pass : passes) {
+    pass.run(function, target);
+    verifyAfter(pass.name, function);
+  }
+  return function;
+}
+
+uint64_t arrayBytes(const ir::Function& function) {
+  llvm::DenseSet<const ir::Memory*> seen;
+  uint64_t bytes = 0;
+  ir::walk(function.body, [&](const ir::Instruction& instruction) {
+    const ir::Memory* memory = instruction.memory;
+    if (memory && !memory->isReadOnly && seen.insert(memory).second) {
+      bytes += memory->count * memory->elementSize;
+    }
+  });
+  return bytes;
+}
+
+}  // namespace
+
+uint64_t stackBytes(const ir::Function& function) {
+  return arrayBytes(function.isGrouped() ? run(kCpuSchedulePasses, function, {}) : function);
+}
+
+void prepare(ir::Function& function) {
+  verifyAfter("lower", function);
+  function = run(kSimplify, function, {});
+}
+
+ir::Function compileForGpu(ir::Function function, const Target& target) {
+  return run(kGpuPasses, std::move(function), target);
+}
+
+ir::Function compileForCpu(ir::Function function, Target target) {
+  constexpr unsigned kFewestLanes = 4;
+  function = run(kCpuSchedulePasses, std::move(function), target);
+  if (function.isGrouped()) {
+    target.lanes =
+        std::clamp<unsigned>(llvm::PowerOf2Ceil(function.group[0]), kFewestLanes, target.lanes);
+  }
+  const ir::Function wide = run(kWidenPasses, function, target);
+  const ir::Function scalar = run(kWidenPasses, function, Target{1, target.fastMath, nullptr});
+  // Costs count an operation on all lanes as one, which flatters them about twice.
+  const bool gains = 2 * ir::costOf(wide.body) < ir::costOf(scalar.body) * target.lanes &&
+                     arrayBytes(wide) <= std::max(kMostArrayBytesInLanes, 2 * arrayBytes(scalar));
+  if (!gains && target.remarks)
+    target.remarks->report(function.location, Diag::ScalarRemark, function.name);
+  return run(kCpuFinishPasses, gains ? wide : scalar, target);
+}
+
+}  // namespace brcc::passes

@@ -1,0 +1,20 @@
+// Takes a lowered function to the form that the printer needs for one kind of device. The IR is
+// verified after every pass.
+#pragma once
+
+#include "passes/passes.h"
+
+namespace brcc::passes {
+
+/// The first step for every form. Each of the others leaves the function that it is given alone.
+void prepare(ir::Function& function);
+
+ir::Function compileForGpu(ir::Function function, const Target& target);
+
+/// Uses at most `target.lanes` lanes, and none if that is no faster.
+ir::Function compileForCpu(ir::Function function, Target target);
+
+/// The bytes of the arrays that a prepared function needs on a CPU, without lanes.
+uint64_t stackBytes(const ir::Function& function);
+
+}  // namespace brcc::passes

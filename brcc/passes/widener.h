@@ -1,0 +1,63 @@
+// The state of the widening pass. Control flow is in widen.cpp, and memory in widen_memory.cpp.
+#pragma once
+
+#include "ir/rewriter.h"
+#include "passes/affine.h"
+#include "passes/dependence.h"
+#include "passes/passes.h"
+
+namespace brcc::passes {
+
+class Widener : public ir::Rewriter {
+public:
+  Widener(ir::Builder& builder, const ir::Function& function, const Target& target);
+
+  const ir::Value* map(const ir::Value* old) override;
+
+private:
+  /// The lanes' indices as a uniform base plus what differs, which is kept narrow if it can be.
+  struct Address {
+    const ir::Value* base;
+    const ir::Value* offsets;
+  };
+
+  void rewrite(const ir::Instruction& instruction) override;
+  void widenSweep(const ir::Instruction& sweep);
+  bool deferIfAffine(const ir::Instruction& instruction);
+  void widenIf(const ir::Instruction& branch);
+  ir::Values runArm(const ir::Block& arm, const ir::Value* condition);
+  void widenLoop(const ir::Instruction& loop);
+  /// Spreads each value over the lanes if the old value that it stands for varies.
+  ir::Values shapeLike(ir::Values values, llvm::ArrayRef<const ir::Value*> old);
+  ir::Values spread(ir::Values values);
+
+  void widenLoad(const ir::Instruction& load);
+  ir::Values loadUnknown(const ir::Instruction& load);
+  void widenStore(const ir::Instruction& store);
+  void widenAtomic(const ir::Instruction& atomic);
+  void widenPrivate(const ir::Instruction& access);
+  void storeBlended(const ir::Memory* array, const ir::Value* index, const ir::Value* value);
+  Address addressOf(const ir::Value* oldIndex);
+  const ir::Value* firstIndex(const Affine& fact);
+  const ir::Value* areAllActive();
+  void remark(const ir::Instruction& instruction, const char* access);
+
+  unsigned lanes_;
+  Diagnostics* remarks_;
+  Dependence varying_;
+  /// Indices that come from loaded data, and so are not worth testing for a pattern.
+  Dependence fromData_;
+  AffineAnalysis affine_;
+  llvm::DenseMap<const ir::Value*, Affine> facts_;
+  llvm::DenseMap<const ir::Memory*, const ir::Memory*> privateArrays_;
+
+  /// In a sweep: the position of lane 0 as an i64, the lanes that lie inside the sweep, and whether
+  /// all do.
+  const ir::Value* firstPosition_ = nullptr;
+  const ir::Value* inside_ = nullptr;
+  const ir::Value* isFull_ = nullptr;
+  /// The lanes that are running. Null outside a sweep.
+  const ir::Value* active_ = nullptr;
+};
+
+}  // namespace brcc::passes

@@ -1,0 +1,194 @@
+// Gives each call of a built-in its type, by the rule that builtins.def names.
+#include <llvm/ADT/StringSwitch.h>
+
+#include <limits>
+
+#include "sema/checker.h"
+
+namespace brcc::sema {
+namespace {
+
+using Kind = Expr::Kind;
+
+/// Unless a rule says otherwise, the arguments get one type, and the result has that type.
+enum class BuiltinRule : uint8_t {
+  Numeric,     // any numbers, promoted as in C
+  Floating,    // integers become floats
+  Bits,        // integers that keep their width
+  Predicate,   // floats to bools
+  Quantifier,  // bools to one bool
+  Dot,         // like Numeric, to a scalar
+  Norm,        // like Floating, to a scalar
+  Cross,       // like Floating, with three components
+  Split,       // like Floating; the second argument is written
+  Pack,        // float4 to float
+  Unpack,      // float to float4
+  Position,    // nothing to int4
+  Barrier,     // nothing to nothing
+  Push,        // a vout to nothing
+  Atomic,      // a place, then values of its type
+};
+
+struct BuiltinInfo {
+  unsigned arity;
+  BuiltinRule rule;
+};
+
+constexpr BuiltinInfo kBuiltins[] = {
+#define BUILTIN(name, spelling, arity, rule) {arity, BuiltinRule::rule},
+#include "sema/builtins.def"
+#undef BUILTIN
+};
+
+constexpr llvm::StringRef kNames[] = {
+#define BUILTIN(name, spelling, arity, rule) spelling,
+#include "sema/builtins.def"
+#undef BUILTIN
+};
+
+/// What INFINITY, HUGE_VAL and NAN expand to.
+std::optional<float> specialValue(llvm::StringRef name) {
+  using Limits = std::numeric_limits<float>;
+  return llvm::StringSwitch<std::optional<float>>(name)
+      .Cases("__builtin_inf", "__builtin_inff", "__builtin_huge_val", "__builtin_huge_valf",
+             Limits::infinity())
+      .Cases("__builtin_nan", "__builtin_nanf", Limits::quiet_NaN())
+      .Default(std::nullopt);
+}
+
+std::optional<Builtin> find(llvm::StringRef name) {
+  const auto* found = llvm::find(kNames, name);
+  if (found != std::end(kNames)) return static_cast<Builtin>(found - std::begin(kNames));
+  // C's names for the float versions: sqrtf, fabsf.
+  const auto plain = name.consume_back("f") ? find(name) : std::nullopt;
+  const bool isMath = plain && kBuiltins[static_cast<size_t>(*plain)].rule == BuiltinRule::Floating;
+  return isMath ? plain : std::nullopt;
+}
+
+}  // namespace
+
+llvm::ArrayRef<llvm::StringRef> builtinNames() { return kNames; }
+
+const Expr* Checker::builtinCall(const syntax::Expr& expr) {
+  if (const auto special = specialValue(expr.text)) {
+    Expr* literal = make(Kind::Floating, expr.location, types_.numeric(Scalar::Float));
+    literal->floating = literal->single = *special;
+    return literal;
+  }
+  llvm::StringRef typeName = expr.text;
+  const Type* castType = typeName.consume_front("as_") ? types_.builtin(typeName) : nullptr;
+  const auto builtin = find(expr.text);
+  if (!builtin && !castType) return nullptr;
+
+  const unsigned arity = builtin ? kBuiltins[static_cast<size_t>(*builtin)].arity : 1;
+  if (expr.operands.size() != arity) {
+    return error(expr.location, Diag::ArgumentCount, expr.text, arity, expr.operands.size());
+  }
+  if (!builtin) return bitcast(expr, castType);
+  Exprs arguments;
+  for (const syntax::Expr* operand : expr.operands) {
+    arguments.push_back(builtin == Builtin::Push ? value(*operand) : numeric(*operand, expr.text));
+  }
+  if (llvm::any_of(arguments, std::mem_fn(&Expr::isError))) return invalid();
+  return builtinWith(*builtin, expr, std::move(arguments));
+}
+
+/// `as_int(v)` keeps the width of a vector, and `as_int2(d)` splits a double.
+const Expr* Checker::bitcast(const syntax::Expr& expr, const Type* type) {
+  const Expr* operand = numeric(*expr.operands[0], expr.text);
+  if (operand->isError()) return operand;
+  const Type* from = operand->type;
+  if (type->isScalar() && sizeOf(from->scalar) == type->size) {
+    type = types_.numeric(type->scalar, from->width);
+  }
+  if (type->size != from->size || type != types_.valueType(type) ||
+      llvm::is_contained({type->scalar, from->scalar}, Scalar::Bool)) {
+    return error(expr.location, Diag::BadOperand, expr.text, "a number of the same size",
+                 from->name);
+  }
+  return make(Kind::Bitcast, expr.location, type, {operand});
+}
+
+const Type* Checker::atomicType(Builtin builtin, const syntax::Expr& expr, Exprs& arguments) {
+  const Expr& place = *arguments[0];
+  const Variable* root = rootOf(place);
+  const auto refuse = [&](const char* wanted) {
+    return error(place.location, Diag::BadArgument, 1, expr.text, wanted)->type;
+  };
+  if (!root || (root->role != Role::Scatter && root->storage != Variable::Storage::Shared)) {
+    return refuse("an element of a scatter or of a shared array");
+  }
+  const bool takesFloat = builtin == Builtin::AtomicAdd || builtin == Builtin::AtomicExchange;
+  const Scalar scalar = place.type->scalar;
+  const bool isFixed = llvm::any_of(fieldsOf(*root->type), [](const brook::abi::Field& field) {
+    return field.scalar >= Scalar::Fixed;
+  });
+  if (!place.type->isScalar() ||
+      !(scalar == Scalar::Float ? takesFloat && !isFixed : isInteger(scalar))) {
+    return refuse(takesFloat ? "an integer or a float" : "an integer");
+  }
+  for (const Expr*& operand : llvm::drop_begin(arguments)) operand = convert(operand, place.type);
+  return place.type;
+}
+
+const Expr* Checker::builtinWith(Builtin builtin, const syntax::Expr& expr, Exprs arguments) {
+  Scalar common = Scalar::Int;
+  for (const Expr* argument : arguments) common = commonScalar(common, argument->type->scalar);
+  const Scalar floating = std::max(common, Scalar::Float);
+
+  const Type* type = types_.voidType();
+  switch (kBuiltins[static_cast<size_t>(builtin)].rule) {
+  case BuiltinRule::Numeric: type = unify(arguments, common); break;
+  case BuiltinRule::Floating: type = unify(arguments, floating); break;
+  case BuiltinRule::Bits: {
+    if (!isInteger(common)) {
+      return error(expr.location, Diag::BadOperand, expr.text, "integers",
+                   types_.numeric(common)->name);
+    }
+    const Scalar first = arguments[0]->type->scalar;
+    const bool keepsFirst = builtin == Builtin::Rotate || arguments.back()->type->scalar == first;
+    type = unify(arguments, keepsFirst && isInteger(first) ? first : common);
+    break;
+  }
+  case BuiltinRule::Predicate:
+    type = types_.numeric(Scalar::Bool, unify(arguments, floating)->width);
+    break;
+  case BuiltinRule::Quantifier:
+    type = types_.numeric(unify(arguments, Scalar::Bool)->scalar);
+    break;
+  case BuiltinRule::Dot: type = types_.numeric(unify(arguments, common)->scalar); break;
+  case BuiltinRule::Norm: type = types_.numeric(unify(arguments, floating)->scalar); break;
+  case BuiltinRule::Cross:
+    type = types_.numeric(floating, 3);
+    for (const Expr*& argument : arguments) argument = convert(argument, type);
+    break;
+  case BuiltinRule::Split:
+    if (!requireAssignable(*arguments[1])) return invalid();
+    type = unify(arguments[0], std::max(arguments[0]->type->scalar, Scalar::Float));
+    break;
+  case BuiltinRule::Pack:
+    arguments[0] = convert(arguments[0], types_.numeric(Scalar::Float, 4));
+    type = types_.numeric(Scalar::Float);
+    break;
+  case BuiltinRule::Unpack:
+    arguments[0] = convert(arguments[0], types_.numeric(Scalar::Float));
+    type = types_.numeric(Scalar::Float, 4);
+    break;
+  case BuiltinRule::Position:
+    if (function_) function_->usesPosition = true;
+    type = types_.numeric(Scalar::Int, 4);
+    break;
+  case BuiltinRule::Barrier: break;
+  case BuiltinRule::Push:
+    if (arguments[0]->kind != Kind::Variable || arguments[0]->variable->role != Role::Vout) {
+      return error(arguments[0]->location, Diag::BadArgument, 1, expr.text, "a vout parameter");
+    }
+    break;
+  case BuiltinRule::Atomic: type = atomicType(builtin, expr, arguments); break;
+  }
+  Expr* call = make(Kind::Builtin, expr.location, type, std::move(arguments));
+  call->builtin = builtin;
+  return call;
+}
+
+}  // namespace brcc::sema

@@ -1,0 +1,366 @@
+// Names, types, variables and the signatures of kernels.
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "sema/checker.h"
+#include "sema/constants.h"
+#include "support/limits.h"
+
+namespace brcc::sema {
+namespace {
+
+using Storage = Variable::Storage;
+
+bool hasParameterQualifier(const syntax::Qualifiers& is) {
+  return is.isOut || is.isIter || is.isVout || is.isReduce || is.isKernel;
+}
+
+size_t count(const Function& function, std::initializer_list<Role> roles) {
+  return llvm::count_if(function.parameters, [&](const Variable* parameter) {
+    return llvm::is_contained(roles, parameter->role);
+  });
+}
+
+/// Why a parameter cannot be declared so, or null if it can.
+const char* faultOfParameter(const syntax::Qualifiers& is, const syntax::Declarator& declarator,
+                             const Type& type) {
+  const bool hasBrackets = !declarator.dimensions.empty();
+  if (type.isVoid()) return "cannot be void";
+  if (is.isOut + is.isIter + is.isVout + is.isReduce + is.isShared > 1) {
+    return "can be only one of 'out', 'iter', 'vout', 'reduce' and 'shared'";
+  }
+  if (hasBrackets && declarator.isStream) return "cannot be both a stream and an array";
+  if (hasBrackets && (is.isIter || is.isVout || is.isReduce)) return "takes <>, not []";
+  if (is.isShared) return hasBrackets ? nullptr : "must be an array to be 'shared'";
+  if (type.isArray()) return "cannot be an array by value; put the array in a struct";
+  if (declarator.dimensions.size() > brook::abi::kMaxRank) return "has more than 4 dimensions";
+  if (is.isIter && !type.isError() && !(type.isNumeric() && type.scalar == Scalar::Float)) {
+    return "must be float to float4 to be an iterator";
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::string suggest(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> candidates) {
+  unsigned closest = static_cast<unsigned>(name.size() + 1) / 3 + 1;
+  llvm::StringRef best;
+  for (const llvm::StringRef candidate : candidates) {
+    const unsigned distance = name.edit_distance_insensitive(candidate, true, closest);
+    if (distance < closest || (distance == closest && candidate < best)) {
+      closest = distance;
+      best = candidate;
+    }
+  }
+  return best.empty() || best == name ? "" : "; did you mean '" + best.str() + "'?";
+}
+
+bool isEntry(const syntax::Function& syntax) {
+  bool hasDomain = false;
+  for (const syntax::Declaration* parameter : syntax.parameters) {
+    if (parameter->qualifiers.isShared) return false;
+    hasDomain |= llvm::is_contained({Role::Output, Role::Scatter, Role::Vout, Role::Accumulator},
+                                    Checker::roleOf(*parameter));
+  }
+  return hasDomain && syntax.returnType.name.text == "void";
+}
+
+std::optional<Symbol> Checker::lookUp(llvm::StringRef name) {
+  for (const Scope* scope = scope_; scope; scope = scope->parent) {
+    const auto found = scope->names.find(name);
+    if (found == scope->names.end()) continue;
+    if (const auto* pending = std::get_if<Pending>(&found->second))
+      analyzer_.resolve(*pending->item);
+    // A name that is still pending is used inside its own declaration.
+    if (!std::holds_alternative<Pending>(found->second)) return found->second;
+  }
+  if (const Type* builtin = types_.builtin(name)) return builtin;
+  return std::nullopt;
+}
+
+void Checker::declare(const syntax::Name& name, Symbol symbol) {
+  if (name.text.empty()) return;
+  const auto [known, isNew] = scope_->names.try_emplace(name.text, symbol);
+  const auto* type = std::get_if<const Type*>(&known->second);
+  const auto* again = std::get_if<const Type*>(&symbol);
+  if (isNew || (type && again && *type == *again)) return;
+  error(name.location, Diag::Redefinition, name.text);
+  if (const auto* variable = std::get_if<const Variable*>(&known->second)) {
+    error((*variable)->location, Diag::DeclaredHere, name.text);
+  }
+}
+
+const Expr* Checker::undeclared(const syntax::Name& name, Diag diag) {
+  const auto host = analyzer_.hostNames_.find(name.text);
+  if (host != analyzer_.hostNames_.end() && diag == Diag::Undeclared) {
+    error(name.location, host->second.isFunction ? Diag::HostFunction : Diag::HostVariable,
+          name.text);
+    return error(host->second.location, Diag::DeclaredHere, name.text);
+  }
+  const std::vector<std::string> typeNames = types_.builtinNames();
+  std::vector<llvm::StringRef> candidates(typeNames.begin(), typeNames.end());
+  if (diag == Diag::Undeclared) candidates = builtinNames();
+  for (const Scope* scope = scope_; scope; scope = scope->parent) {
+    llvm::append_range(candidates, scope->names.keys());
+  }
+  return error(name.location, diag, name.text, suggest(name.text, candidates));
+}
+
+const Type* Checker::namedType(const syntax::Name& name) {
+  const auto symbol = lookUp(name.text);
+  if (!symbol) return undeclared(name, Diag::UnknownType)->type;
+  if (const auto* type = std::get_if<const Type*>(&*symbol)) return *type;
+  return error(name.location, Diag::WrongKindOfName, name.text, "a type")->type;
+}
+
+std::optional<int64_t> Checker::constantInteger(const syntax::Expr& expr, llvm::StringRef what) {
+  const Expr* checked = value(expr);
+  const auto number = evaluateInteger(*checked);
+  if (!number && !checked->isError()) error(expr.location, Diag::NotConstant, what);
+  return number;
+}
+
+std::optional<uint32_t> Checker::size(const syntax::Expr& expr, llvm::StringRef what,
+                                      uint64_t most) {
+  const auto number = constantInteger(expr, what);
+  if (!number) return std::nullopt;
+  if (*number >= 1 && static_cast<uint64_t>(*number) <= most) return *number;
+  error(expr.location, Diag::BadSize, what, 1, most, *number);
+  return std::nullopt;
+}
+
+const Type* Checker::record(const syntax::Declaration& declaration) {
+  std::vector<Type::Member> members;
+  bool isSound = true;
+  for (const syntax::Declaration* group : declaration.type.members) {
+    if (group->qualifiers.isStatic) continue;
+    const Type* base = specifier(*group);
+    for (const syntax::Declarator& declarator : group->declarators) {
+      const std::string& name = declarator.name.text;
+      const Type* type = declaredType(base, declarator);
+      if (llvm::any_of(members, [&](const Type::Member& other) { return other.name == name; })) {
+        type = error(declarator.name.location, Diag::Redefinition, name)->type;
+      }
+      isSound &= !type->isError();
+      members.push_back({name, type, 0});
+    }
+  }
+  std::string name = declaration.type.name.text;
+  if (name.empty() && declaration.isTypedef) name = declaration.declarators.front().name.text;
+  if (!isSound) return types_.error();
+  const Location where = declaration.type.name.location;
+  if (members.empty()) return error(where, Diag::BadDeclaration, name, "has no members")->type;
+  const Type* type = types_.record(name, std::move(members));
+  if (type->size <= limits::kObjectBytes) return type;
+  return error(where, Diag::TooLarge, name, limits::kObjectBytes)->type;
+}
+
+const Type* Checker::specifier(const syntax::Declaration& declaration) {
+  const syntax::TypeSpecifier& specifier = declaration.type;
+  if (specifier.kind == syntax::TypeSpecifier::Kind::Named) return namedType(specifier.name);
+
+  const bool isStruct = specifier.kind == syntax::TypeSpecifier::Kind::Struct;
+  const Type* type = isStruct ? record(declaration) : types_.numeric(Scalar::Int);
+  Constant next = 0;
+  for (const syntax::Enumerator& enumerator : specifier.enumerators) {
+    if (enumerator.value) next = constantInteger(*enumerator.value, "an enumerator").value_or(0);
+    declare(enumerator.name, next++);
+  }
+  declare(specifier.name, type);
+  return type;
+}
+
+const Type* Checker::declaredType(const Type* base, const syntax::Declarator& declarator) {
+  const syntax::Name& name = declarator.name;
+  const auto refuse = [&](const char* why) {
+    return error(name.location, Diag::BadDeclaration, name.text, why)->type;
+  };
+  if (declarator.isStream)
+    return refuse("is a stream, which a kernel can have only as a parameter");
+  if (base->isVoid()) return refuse("cannot be void");
+
+  const Type* type = base;
+  for (const syntax::Expr* const& dimension : llvm::reverse(declarator.dimensions)) {
+    if (type->isError()) break;
+    std::optional<uint32_t> length;
+    if (dimension) {
+      length = size(*dimension, "the length of an array", limits::kObjectBytes);
+    } else if (&dimension == declarator.dimensions.data() && declarator.initializer &&
+               declarator.initializer->kind == syntax::Expr::Kind::List) {
+      llvm::ArrayRef<const syntax::Expr*> items = declarator.initializer->operands;
+      for (length = 0; !items.empty(); ++*length) initializeFrom(items, type);
+    }
+    if (!length || *length == 0) return dimension ? types_.error() : refuse("needs a length");
+    type = types_.array(type, *length);
+    if (type->size > limits::kObjectBytes) {
+      return error(name.location, Diag::TooLarge, name.text, limits::kObjectBytes)->type;
+    }
+  }
+  return type;
+}
+
+const Variable* Checker::variable(const syntax::Declaration& declaration, const Type* base,
+                                  const syntax::Declarator& declarator) {
+  const syntax::Qualifiers& is = declaration.qualifiers;
+  Variable& variable = program_.variables.emplace_back();
+  variable.name = declarator.name.text;
+  variable.location = declarator.name.location;
+  variable.type = declaredType(base, declarator);
+  variable.isConst = is.isConst;
+  const auto refuse = [&](const char* why) {
+    error(variable.location, Diag::BadDeclaration, variable.name, why);
+  };
+  if (hasParameterQualifier(is)) refuse("has a qualifier that only a parameter can have");
+  if (is.isStatic && !is.isConst)
+    refuse("cannot be static: a kernel keeps nothing between elements");
+  if (is.isShared && declarator.initializer) refuse("is shared, so it cannot have an initialiser");
+  if (is.isConst && !declarator.initializer) refuse("is const, so it needs an initialiser here");
+
+  if (declarator.initializer) {
+    const Expr* initial = initializer(*declarator.initializer, variable.type);
+    const auto number = evaluateInteger(*initial);
+    variable.initializer =
+        number ? integer(*number, initial->type->scalar, initial->location) : initial;
+    if (is.isConst && isConstant(*initial)) {
+      variable.storage = Storage::Table;
+    } else if (!function_) {
+      error(initial->location, Diag::NotConstant, "the value of '" + variable.name + "'");
+    }
+  }
+  if (is.isShared) variable.storage = Storage::Shared;
+  return &variable;
+}
+
+const Type* Checker::declaration(const syntax::Declaration& declaration,
+                                 std::vector<const Stmt*>* into) {
+  const Type* base = specifier(declaration);
+  for (const syntax::Declarator& declarator : declaration.declarators) {
+    const bool isForHost =
+        !function_ &&
+        (declarator.isStream || !(declaration.isTypedef || declaration.qualifiers.isConst));
+    if (isForHost) continue;
+    if (declaration.isTypedef) {
+      declare(declarator.name, declaredType(base, declarator));
+      continue;
+    }
+    const Variable* declared = variable(declaration, base, declarator);
+    declare(declarator.name, declared);
+    if (!into || declared->storage == Storage::Table) continue;
+    const auto add = [&](Stmt::Kind kind) {
+      Stmt* stmt = makeStmt(kind, declared->location);
+      stmt->variable = declared;
+      into->push_back(stmt);
+    };
+    add(Stmt::Kind::Declare);
+    if (declared->initializer) add(Stmt::Kind::Initialize);
+  }
+  return base;
+}
+
+Role Checker::roleOf(const syntax::Declaration& parameter) {
+  const syntax::Qualifiers& is = parameter.qualifiers;
+  const syntax::Declarator& declarator = parameter.declarators.front();
+  if (is.isShared) return Role::Constant;
+  if (is.isReduce) return Role::Accumulator;
+  if (is.isVout) return Role::Vout;
+  if (is.isIter) return Role::Iterator;
+  if (!declarator.dimensions.empty()) return is.isOut ? Role::Scatter : Role::Gather;
+  if (is.isOut) return Role::Output;
+  return declarator.isStream ? Role::Input : Role::Constant;
+}
+
+const Variable* Checker::parameter(const syntax::Declaration& declaration) {
+  const syntax::Qualifiers& is = declaration.qualifiers;
+  const syntax::Declarator& declarator = declaration.declarators.front();
+  Variable& parameter = program_.variables.emplace_back();
+  parameter.name = declarator.name.text;
+  parameter.location = declarator.name.location;
+  parameter.type = namedType(declaration.type.name);
+  parameter.storage = is.isShared ? Storage::Shared : Storage::Parameter;
+  parameter.role = roleOf(declaration);
+  parameter.isConst = is.isConst;
+  if (const char* fault = faultOfParameter(is, declarator, *parameter.type)) {
+    parameter.type = error(parameter.location, Diag::BadDeclaration, parameter.name, fault)->type;
+  } else if (is.isShared) {
+    syntax::Declarator element = declarator;
+    element.dimensions.erase(element.dimensions.begin());
+    const Type* type = declaredType(parameter.type, element);
+    parameter.type = type->isError() ? type : types_.array(type, 0);
+  }
+  if (parameter.isIndexed()) {
+    // Sizes are only a hint, and old programs give some that are no constants.
+    const llvm::SaveAndRestore quiet(analyzer_.isQuiet_, true);
+    for (const syntax::Expr* dimension : declarator.dimensions) {
+      parameter.sizes.push_back(dimension ? size(*dimension, "", UINT32_MAX).value_or(0) : 0);
+    }
+  }
+  if (is.pushBound) {
+    parameter.pushBound = size(*is.pushBound, "the bound of a vout", INT32_MAX).value_or(0);
+  }
+  return &parameter;
+}
+
+void Checker::attribute(Function& function, const syntax::Expr& attribute) {
+  if (attribute.kind != syntax::Expr::Kind::Call || attribute.text != "GroupSize" ||
+      attribute.operands.empty() || attribute.operands.size() > 3) {
+    error(attribute.location, Diag::BadAttribute);
+    return;
+  }
+  std::array<uint32_t, 3> extents{1, 1, 1};
+  for (const auto& [axis, extent] : llvm::enumerate(attribute.operands)) {
+    extents[axis] = size(*extent, "the size of a work-group", limits::kGroupSize).value_or(1);
+  }
+  if (const uint64_t total = uint64_t{extents[0]} * extents[1] * extents[2];
+      total > limits::kGroupSize) {
+    error(attribute.location, Diag::BadSize, "the size of a work-group", 1, limits::kGroupSize,
+          total);
+  }
+  function.groupSize = extents;
+}
+
+void Checker::checkReduce(const Function& function) {
+  const auto refuse = [&](const char* why) {
+    error(function.location, Diag::BadReduce, function.name, why);
+  };
+  if (!function.returnType->isVoid()) return refuse("must return void");
+  if (count(function, {Role::Input}) != 1 || count(function, {Role::Accumulator}) != 1) {
+    return refuse("needs exactly one input stream and one 'reduce' parameter");
+  }
+  if (count(function, {Role::Output, Role::Scatter, Role::Vout, Role::Iterator}) != 0) {
+    return refuse("can have only constants and gathers beside its input and its accumulator");
+  }
+  if (function.groupSize) return refuse("cannot have a group size");
+  const auto typeOf = [&](Role role) {
+    return (*llvm::find_if(function.parameters, [&](auto* p) { return p->role == role; }))->type;
+  };
+  const Type* input = typeOf(Role::Input);
+  const Type* accumulator = typeOf(Role::Accumulator);
+  if (input != accumulator && !input->isError() && !accumulator->isError()) {
+    refuse("needs an input and an accumulator of the same type");
+  }
+}
+
+void Checker::signature(Function& function, const syntax::Function& syntax) {
+  function.name = syntax.name.text;
+  function.location = syntax.name.location;
+  function.returnType = types_.valueType(namedType(syntax.returnType.name));
+  for (const syntax::Declaration* each : syntax.parameters) {
+    function.parameters.push_back(parameter(*each));
+  }
+  for (const syntax::Expr* each : syntax.attributes) attribute(function, *each);
+  function.isReduce = syntax.qualifiers.isReduce || count(function, {Role::Accumulator}) != 0;
+  function.isEntry = isEntry(syntax);
+
+  if (function.isReduce) return checkReduce(function);
+  if (count(function, {Role::Vout}) == 0) return;
+  if (function.isEntry && count(function, {Role::Input, Role::Iterator}) == 0) {
+    error(function.location, Diag::BadKernel, function.name,
+          "has a vout, so it needs an input stream or an iterator to run over");
+  }
+  if (function.groupSize || count(function, {Role::Scatter}) != 0) {
+    error(function.location, Diag::BadKernel, function.name,
+          "has a vout, so it cannot have a scatter or a group size");
+  }
+}
+
+}  // namespace brcc::sema

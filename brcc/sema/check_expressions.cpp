@@ -1,0 +1,309 @@
+// Names, places and operators.
+#include "sema/checker.h"
+#include "sema/constants.h"
+
+namespace brcc::sema {
+namespace {
+
+using Kind = Expr::Kind;
+using SyntaxKind = syntax::Expr::Kind;
+
+bool isWholeStream(const Expr& expr) {
+  return expr.kind == Kind::Variable && expr.variable->isIndexed();
+}
+
+std::optional<std::vector<unsigned>> parseSwizzle(llvm::StringRef letters, unsigned width) {
+  for (const llvm::StringRef names : {"xyzw", "rgba"}) {
+    if (letters.size() > names.size() ||
+        letters.find_first_not_of(names.take_front(width)) != llvm::StringRef::npos) {
+      continue;
+    }
+    std::vector<unsigned> components;
+    for (const char letter : letters) components.push_back(names.find(letter));
+    return components;
+  }
+  return std::nullopt;
+}
+
+bool isComparison(Operator op) { return op >= Operator::Equal && op <= Operator::GreaterEqual; }
+bool isBitwise(Operator op) { return op >= Operator::ShiftLeft && op <= Operator::BitXor; }
+
+}  // namespace
+
+const Variable* rootOf(const Expr& place) {
+  switch (place.kind) {
+  case Kind::Variable:
+  case Kind::Element: return place.variable;
+  case Kind::Member:
+  case Kind::Index:
+  case Kind::Swizzle: return rootOf(*place.operands[0]);
+  default: return nullptr;
+  }
+}
+
+const Expr* Checker::expression(const syntax::Expr& expr) {
+  switch (expr.kind) {
+  case SyntaxKind::Number:
+  case SyntaxKind::Character:
+    if (auto literal = parseLiteral(expr.text, types_)) {
+      literal->location = expr.location;
+      return &program_.expressions.emplace_back(*std::move(literal));
+    }
+    [[fallthrough]];
+  case SyntaxKind::String: return error(expr.location, Diag::BadLiteral, expr.text);
+  case SyntaxKind::Name:
+  case SyntaxKind::TypeName: return name(expr);
+  case SyntaxKind::IndexOf: return indexOf(expr);
+  case SyntaxKind::SizeOf: {
+    const syntax::Expr& operand = *expr.operands[0];
+    const Type* type = operand.kind == SyntaxKind::TypeName
+                           ? namedType({operand.text, operand.location})
+                           : value(operand)->type;
+    if (type->isError()) return invalid();
+    return integer(static_cast<int64_t>(type->size), Scalar::ULong, expr.location);
+  }
+  case SyntaxKind::Member: return member(expr);
+  case SyntaxKind::Subscript: return subscripts(expr);
+  case SyntaxKind::Call: return call(expr);
+  case SyntaxKind::Cast:
+    return convert(value(*expr.operands[0]), namedType({expr.text, expr.location}), true);
+  case SyntaxKind::Unary: return unary(expr);
+  case SyntaxKind::Binary: {
+    const Expr* left = numeric(*expr.operands[0], spell(expr.op));
+    return binary(expr.op, left, numeric(*expr.operands[1], spell(expr.op)), expr.location);
+  }
+  case SyntaxKind::Conditional: return conditional(expr);
+  case SyntaxKind::Assign:
+  case SyntaxKind::CompoundAssign:
+  case SyntaxKind::PreIncrement:
+  case SyntaxKind::PostIncrement: return assignment(expr);
+  case SyntaxKind::Comma: {
+    const Exprs parts{value(*expr.operands[0]), value(*expr.operands[1])};
+    return make(Kind::Comma, expr.location, parts[1]->type, parts);
+  }
+  case SyntaxKind::List: break;
+  }
+  llvm_unreachable("the grammar allows a list only as an initialiser");
+}
+
+const Expr* Checker::value(const syntax::Expr& expr) {
+  const Expr* checked = expression(expr);
+  if (!isWholeStream(*checked)) return checked;
+  return error(expr.location, Diag::NeedsIndex, checked->variable->name,
+               "an index, since it is declared with []");
+}
+
+const Expr* Checker::numeric(const syntax::Expr& expr, llvm::StringRef user) {
+  const Expr* checked = value(expr);
+  if (checked->isError() || checked->type->isNumeric()) return checked;
+  return error(expr.location, Diag::BadOperand, user, "a number or a vector", checked->type->name);
+}
+
+const Expr* Checker::name(const syntax::Expr& expr) {
+  const auto symbol = lookUp(expr.text);
+  if (!symbol) {
+    if (expr.text == "true" || expr.text == "false") {
+      return integer(expr.text == "true", Scalar::Bool, expr.location);
+    }
+    return undeclared({expr.text, expr.location}, Diag::Undeclared);
+  }
+  if (const auto* number = std::get_if<Constant>(&*symbol)) {
+    return integer(*number, llvm::isInt<32>(*number) ? Scalar::Int : Scalar::Long, expr.location);
+  }
+  const auto* variable = std::get_if<const Variable*>(&*symbol);
+  if (!variable) return error(expr.location, Diag::WrongKindOfName, expr.text, "a value");
+  if ((*variable)->type->isError()) return invalid();
+  Expr* use = make(Kind::Variable, expr.location, (*variable)->type);
+  use->variable = *variable;
+  return use;
+}
+
+const Expr* Checker::indexOf(const syntax::Expr& expr) {
+  const Expr* stream = name(expr);
+  if (stream->isError()) return stream;
+  if (!stream->variable || stream->variable->storage != Variable::Storage::Parameter) {
+    return error(expr.location, Diag::WrongKindOfName, expr.text,
+                 "a parameter, which indexof needs");
+  }
+  Expr* position = make(Kind::IndexOf, expr.location, types_.numeric(Scalar::Float, 4));
+  if (function_) function_->usesPosition = true;
+  position->variable = stream->variable;
+  return position;
+}
+
+const Expr* Checker::member(const syntax::Expr& expr) {
+  const Expr* base = value(*expr.operands[0]);
+  const Type& type = *base->type;
+  if (type.isError()) return base;
+  if (type.isNumeric()) {
+    auto components = parseSwizzle(expr.text, type.width);
+    if (!components) return error(expr.location, Diag::BadSwizzle, expr.text, type.name);
+    Expr* swizzle =
+        make(Kind::Swizzle, expr.location, types_.numeric(type.scalar, components->size()), {base});
+    swizzle->components = *std::move(components);
+    return swizzle;
+  }
+  std::vector<llvm::StringRef> names;
+  for (const Type::Member& member : type.members) {
+    if (member.name == expr.text) {
+      Expr* access = make(Kind::Member, expr.location, member.type, {base});
+      access->member = names.size();
+      return access;
+    }
+    names.emplace_back(member.name);
+  }
+  return error(expr.location, Diag::NoMember, type.name, expr.text, suggest(expr.text, names));
+}
+
+const Expr* Checker::subscripts(const syntax::Expr& expr) {
+  std::vector<const syntax::Expr*> chain;
+  const syntax::Expr* start = &expr;
+  for (; start->kind == SyntaxKind::Subscript; start = start->operands[0]) {
+    chain.insert(chain.begin(), start->operands[1]);
+  }
+  llvm::ArrayRef<const syntax::Expr*> indices = chain;
+  const Expr* result = expression(*start);
+  if (isWholeStream(*result)) result = element(result, indices);
+  for (const syntax::Expr* subscript : indices) result = index(result, *subscript);
+  return result;
+}
+
+/// Takes either one index, whose components are the coordinates, or one scalar for each axis.
+const Expr* Checker::element(const Expr* stream, llvm::ArrayRef<const syntax::Expr*>& indices) {
+  const size_t rank = stream->variable->sizes.size();
+  Exprs coordinates;
+  do {
+    const Expr* index = numeric(*indices.front(), "an index");
+    indices = indices.drop_front();
+    if (index->isError()) return index;
+    const unsigned width = coordinates.empty() ? index->type->width : 1;
+    coordinates.insert(coordinates.begin(),
+                       convert(index, types_.numeric(promote(index->type->scalar), width)));
+  } while (coordinates.size() < rank && !indices.empty() && coordinates.back()->type->isScalar());
+  Expr* element = make(Kind::Element, stream->location, stream->type, std::move(coordinates));
+  element->variable = stream->variable;
+  return element;
+}
+
+const Expr* Checker::index(const Expr* base, const syntax::Expr& subscript) {
+  const Expr* at = numeric(subscript, "an index");
+  const Type& type = *base->type;
+  if (type.isError() || at->isError()) return invalid();
+  if (!type.isArray() && type.width < 2)
+    return error(base->location, Diag::NotIndexable, type.name);
+  const uint32_t length = type.isArray() ? type.count : type.width;
+  if (const auto number = evaluateInteger(*at); number && at->kind == Kind::Integer &&
+                                                length != 0 &&
+                                                static_cast<uint64_t>(*number) >= length) {
+    return error(subscript.location, Diag::IndexOutOfRange, *number, type.name);
+  }
+  at = convert(at, types_.numeric(promote(at->type->scalar)));
+  return make(Kind::Index, base->location,
+              type.isArray() ? type.element : types_.numeric(type.scalar), {base, at});
+}
+
+const Expr* Checker::unary(const syntax::Expr& expr) {
+  const Expr* operand = numeric(*expr.operands[0], spell(expr.op));
+  if (operand->isError()) return operand;
+  if (expr.op == Operator::BitNot && !operand->type->isIntegral()) {
+    return error(expr.location, Diag::BadOperand, "~", "integers", operand->type->name);
+  }
+  const bool isNot = expr.op == Operator::LogicalNot;
+  const Type* type = unify(operand, isNot ? Scalar::Bool : promote(operand->type->scalar));
+  if (expr.op == Operator::Plus) return operand;
+  Expr* result = make(Kind::Unary, expr.location, type, {operand});
+  result->op = expr.op;
+  result->isFlexible = operand->isFlexible;
+  return result;
+}
+
+const Expr* Checker::binary(Operator op, const Expr* left, const Expr* right, Location where) {
+  if (left->isError() || right->isError()) return invalid();
+  Exprs operands{left, right};
+  for (const Expr* operand : operands) {
+    if (isBitwise(op) && !operand->type->isIntegral()) {
+      return error(where, Diag::BadOperand, spell(op), "integers", operand->type->name);
+    }
+  }
+  Scalar scalar = commonScalar(left->type->scalar, right->type->scalar);
+  const bool isLogical = op == Operator::LogicalAnd || op == Operator::LogicalOr;
+  if (isLogical) scalar = Scalar::Bool;
+  if (op == Operator::ShiftLeft || op == Operator::ShiftRight) scalar = promote(left->type->scalar);
+  if ((op == Operator::Divide || op == Operator::Remainder) && isInteger(scalar) &&
+      evaluateInteger(*right) == 0) {
+    return error(where, Diag::DivisionByZero);
+  }
+  const Type* type = unify(operands, scalar);
+  Expr* result =
+      make(isLogical && type->isScalar() ? Kind::Logical : Kind::Binary, where,
+           isComparison(op) ? types_.numeric(Scalar::Bool, type->width) : type, operands);
+  result->op = op;
+  result->isFlexible = !isComparison(op) && operands[0]->isFlexible && operands[1]->isFlexible;
+  return result;
+}
+
+const Expr* Checker::conditional(const syntax::Expr& expr) {
+  const Expr* test = numeric(*expr.operands[0], "?:");
+  Exprs arms{value(*expr.operands[1]), value(*expr.operands[2])};
+  if (test->isError() || arms[0]->isError() || arms[1]->isError()) return invalid();
+
+  const Type* type = arms[0]->type;
+  if (type->isNumeric() && arms[1]->type->isNumeric()) {
+    const Scalar other = arms[1]->type->scalar;
+    type = types_.numeric(other == type->scalar ? other : commonScalar(type->scalar, other),
+                          std::max({type->width, arms[1]->type->width, test->type->width}));
+  } else if (!test->type->isScalar()) {
+    return error(expr.location, Diag::BadOperand, "?:", "numbers after a vector condition",
+                 type->name);
+  }
+  const bool isScalarTest = test->type->isScalar();
+  const Exprs operands{convert(test, types_.numeric(Scalar::Bool, isScalarTest ? 1 : type->width)),
+                       convert(arms[0], type), convert(arms[1], type)};
+  if (operands[2]->isError()) return invalid();
+  Expr* result =
+      make(isScalarTest ? Kind::Conditional : Kind::Select, expr.location, type, operands);
+  result->isFlexible = operands[1]->isFlexible && operands[2]->isFlexible;
+  return result;
+}
+
+bool Checker::requireAssignable(const Expr& place) {
+  if (place.isError()) return false;
+  const auto refuse = [&](Diag diag, const std::string& what) {
+    error(place.location, diag, what);
+    return false;
+  };
+  const Variable* root = rootOf(place);
+  if (!root) return refuse(Diag::NotAssignable, "this, since it is not a variable");
+  if (root->role == Role::Gather) return refuse(Diag::WriteToGather, root->name);
+  if (root->isConst) return refuse(Diag::NotAssignable, "'" + root->name + "', which is const");
+  if (place.type->isArray()) return refuse(Diag::NotAssignable, "a whole array");
+  for (const Expr* part = &place; !part->variable; part = part->operands[0]) {
+    if (std::set(part->components.begin(), part->components.end()).size() !=
+        part->components.size()) {
+      return refuse(Diag::NotAssignable, "a swizzle that repeats a component");
+    }
+  }
+  return true;
+}
+
+const Expr* Checker::assignment(const syntax::Expr& expr) {
+  const bool isPlain = expr.kind == SyntaxKind::Assign;
+  const Expr* place =
+      isPlain ? value(*expr.operands[0]) : numeric(*expr.operands[0], spell(expr.op));
+  const Expr* fresh = nullptr;
+  if (isPlain) {
+    fresh = value(*expr.operands[1]);
+  } else {
+    const Expr* change = expr.operands.size() == 2 ? numeric(*expr.operands[1], spell(expr.op))
+                                                   : integer(1, Scalar::Int, expr.location);
+    fresh =
+        binary(expr.op, make(Kind::OldValue, place->location, place->type), change, expr.location);
+  }
+  if (!requireAssignable(*place)) return invalid();
+  fresh = convert(fresh, place->type);
+  if (fresh->isError()) return fresh;
+  return make(expr.kind == SyntaxKind::PostIncrement ? Kind::Exchange : Kind::Assign, expr.location,
+              place->type, {place, fresh});
+}
+
+}  // namespace brcc::sema

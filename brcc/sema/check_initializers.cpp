@@ -1,0 +1,92 @@
+// Brace lists, which may leave out inner braces as in C, and constructors.
+#include "sema/checker.h"
+
+namespace brcc::sema {
+namespace {
+
+bool isList(const syntax::Expr& expr) { return expr.kind == syntax::Expr::Kind::List; }
+
+size_t partCount(const Type& type) {
+  return type.isArray() ? type.count : type.isRecord() ? type.members.size() : type.width;
+}
+
+}  // namespace
+
+/// An item is tried against each level of the type that it may initialise, but checked only once.
+const Expr* Checker::checkedOnce(const syntax::Expr& item) {
+  if (const Expr* known = checkedItems_.lookup(&item)) return known;
+  const Expr* checked = value(item);
+  return checkedItems_[&item] = checked;
+}
+
+const Expr* Checker::initializer(const syntax::Expr& syntax, const Type* type) {
+  if (type->isError()) return invalid();
+  if (!isList(syntax)) return convert(value(syntax), type);
+  llvm::ArrayRef<const syntax::Expr*> items = syntax.operands;
+  const Expr* filled = fillFrom(items, type, syntax.location);
+  if (items.empty() || filled->isError()) return filled;
+  return error(items.front()->location, Diag::ComponentCount, type->name, partCount(*type),
+               partCount(*type) + items.size());
+}
+
+/// Takes one value of the type from the front of a list, and always at least one item.
+const Expr* Checker::initializeFrom(llvm::ArrayRef<const syntax::Expr*>& items, const Type* type) {
+  const syntax::Expr& first = *items.front();
+  if (isList(first)) {
+    items = items.drop_front();
+    return initializer(first, type);
+  }
+  const Expr* item = checkedOnce(first);
+  const bool fitsWhole =
+      type->isNumeric() ? type->isScalar() || !item->type->isScalar() : item->type == type;
+  if (!fitsWhole && !item->isError()) return fillFrom(items, type, first.location);
+  items = items.drop_front();
+  return convert(item, type);
+}
+
+/// Takes the parts of a value from the front of a list.
+const Expr* Checker::fillFrom(llvm::ArrayRef<const syntax::Expr*>& items, const Type* type,
+                              Location where) {
+  type = types_.valueType(type);
+  Exprs parts;
+  for (size_t filled = 0; filled < partCount(*type) && !items.empty(); ++filled) {
+    const Type* part = type->isArray() ? type->element : nullptr;
+    if (type->isRecord()) part = type->members[filled].type;
+    if (type->isNumeric()) {
+      // A vector may be made of shorter ones: {v.xy, 0, 1}.
+      const size_t offered = isList(*items.front()) ? 1 : checkedOnce(*items.front())->type->width;
+      const size_t width = std::clamp<size_t>(offered, 1, type->width - filled);
+      part = types_.numeric(type->scalar, width);
+      filled += width - 1;
+    }
+    parts.push_back(initializeFrom(items, part));
+  }
+  if (llvm::any_of(parts, std::mem_fn(&Expr::isError))) return invalid();
+  return make(Expr::Kind::Construct, where, type, std::move(parts));
+}
+
+const Expr* Checker::constructor(const syntax::Expr& call, const Type* type) {
+  type = types_.valueType(type);
+  if (call.operands.size() == 1 && !type->isRecord()) {
+    return convert(value(*call.operands[0]), type, /*isExplicit=*/true);
+  }
+  if (!type->isNumeric()) {
+    syntax::Expr list = call;
+    list.kind = syntax::Expr::Kind::List;
+    return initializer(list, type);
+  }
+  Exprs parts;
+  unsigned width = 0;
+  for (const syntax::Expr* operand : call.operands) {
+    const Expr* part = numeric(*operand, call.text);
+    if (part->isError()) return part;
+    width += part->type->width;
+    parts.push_back(convert(part, types_.numeric(type->scalar, part->type->width)));
+  }
+  if (width != type->width && !parts.empty()) {
+    return error(call.location, Diag::ComponentCount, type->name, type->width, width);
+  }
+  return make(Expr::Kind::Construct, call.location, type, std::move(parts));
+}
+
+}  // namespace brcc::sema

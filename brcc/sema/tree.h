@@ -1,0 +1,171 @@
+// Checked kernels: names are resolved, templates are instantiated, and every conversion is a node.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+#include <variant>
+
+#include "sema/type.h"
+#include "support/location.h"
+#include "syntax/ast.h"
+
+namespace brcc::sema {
+
+using brook::abi::Role;
+using syntax::Operator;
+
+struct Expr;
+struct Function;
+
+enum class Builtin : uint8_t {
+#define BUILTIN(name, spelling, arity, rule) name,
+#include "sema/builtins.def"
+#undef BUILTIN
+};
+
+struct Variable {
+  enum class Storage : uint8_t {
+    Local,
+    Parameter,
+    /// One for the work-group. As a parameter, it refers to the caller's array.
+    Shared,
+    /// A `const` at file scope or a constant array in a kernel.
+    Table,
+  };
+
+  std::string name;
+  Location location;
+  /// Of one element, for a stream of any kind.
+  const Type* type = nullptr;
+  Storage storage = Storage::Local;
+  Role role = Role::Constant;
+  bool isConst = false;
+  /// One for each bracket of a gather or a scatter; 0 where no size is given.
+  std::vector<uint64_t> sizes;
+  /// The N of `vout[N]`, or 0 if there is no bound.
+  uint32_t pushBound = 0;
+  const Expr* initializer = nullptr;
+
+  bool isIndexed() const { return role == Role::Gather || role == Role::Scatter; }
+  /// Whether a call copies the parameter back to its argument.
+  bool isCopiedOut() const {
+    return role == Role::Output || role == Role::Accumulator || role == Role::Vout;
+  }
+};
+
+struct Expr {
+  enum class Kind : uint8_t {
+    Invalid,
+    Integer,      // integer
+    Floating,     // floating, and `single` for a float
+    Variable,     // variable
+    Element,      // variable, a gather or a scatter; operands: its coordinates, x first
+    Member,       // operand; member: its index
+    Index,        // operands: an array or a vector, and an integer
+    Swizzle,      // operand; components
+    Convert,      // operand; to another scalar type, another width, or both
+    Bitcast,      // operand
+    Construct,    // operands, whose components fill the value in order; zeros follow
+    Unary,        // op, operand
+    Binary,       // op, operands of one type, but for the count of a shift
+    Logical,      // op, two bools; the second is evaluated only if needed
+    Conditional,  // a bool, then two values, of which one is evaluated
+    Select,       // a bool vector, then two vectors
+    Assign,       // a place, then its new value, which may contain OldValue
+    Exchange,     // like Assign, but gives the old value
+    OldValue,     // what the place of the enclosing assignment holds
+    Comma,        // operands
+    Call,         // function, operands
+    Builtin,      // builtin, operands
+    IndexOf,      // variable
+  };
+
+  Kind kind = Kind::Invalid;
+  Location location;
+  const Type* type = nullptr;
+  std::vector<const Expr*> operands;
+
+  Operator op = Operator::Add;
+  Builtin builtin = Builtin::Abs;
+  const Variable* variable = nullptr;
+  const Function* function = nullptr;
+  unsigned member = 0;
+  std::vector<unsigned> components;
+  /// Sign-extended if the type is signed.
+  uint64_t integer = 0;
+  /// Both are rounded straight from the digits.
+  double floating = 0;
+  float single = 0;
+  /// Made of unsuffixed literals alone: a float, unless it meets a double.
+  bool isFlexible = false;
+
+  bool isError() const { return type->isError(); }
+};
+
+struct Stmt {
+  enum class Kind : uint8_t {
+    Block,       // children
+    Declare,     // variable, which starts as zeros
+    Initialize,  // variable, which has an initialiser
+    Expression,  // value
+    If,          // value, children: then and perhaps else
+    Loop,        // value, step (either may be null), children: body
+    Switch,      // value, children: statements with Case labels between them
+    Case,        // value, or null for `default`
+    Break,
+    Continue,
+    Return,  // value, or null
+    Discard,
+  };
+
+  Kind kind = Kind::Block;
+  Location location;
+  const Expr* value = nullptr;
+  std::vector<const Stmt*> children;
+  const Expr* step = nullptr;
+  const Variable* variable = nullptr;
+  /// For a loop: whether the condition comes after the body.
+  bool testsLast = false;
+};
+
+struct Template;
+
+/// A type, an integer, or a kernel, which may itself be a template.
+using TemplateArgument = std::variant<const Type*, int64_t, Function*, Template*>;
+
+struct Function {
+  std::string name;
+  Location location;
+  const Type* returnType = nullptr;
+  std::vector<const Variable*> parameters;
+  std::vector<TemplateArgument> templateArguments;
+  std::optional<std::array<uint32_t, 3>> groupSize;
+  bool isReduce = false;
+  /// Whether the host can call it, so that it gets entry points.
+  bool isEntry = false;
+  /// Whether the body itself asks for the position of its instance.
+  bool usesPosition = false;
+  /// Null if this file has only a prototype.
+  const Stmt* body = nullptr;
+  /// The Call expressions in the body.
+  std::vector<const Expr*> calls;
+};
+
+struct Template {
+  const syntax::Function* syntax;
+  size_t declaration;
+  std::map<std::vector<TemplateArgument>, Function*> instances;
+};
+
+/// Owns the nodes.
+struct Program {
+  TypeTable types;
+  std::deque<Function> functions;
+  std::deque<Template> templates;
+  std::deque<Variable> variables;
+  std::deque<Stmt> statements;
+  std::deque<Expr> expressions;
+};
+
+}  // namespace brcc::sema

@@ -1,0 +1,130 @@
+#include "syntax/token_feed.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace brcc::syntax {
+namespace {
+
+using T = Parser::token;
+
+bool isWord(const Token& token) {
+  return !token.text.empty() && (token.kind == T::NAME || llvm::isAlpha(token.text.front()));
+}
+
+/// A word of a C integer type. The last may carry a width: `unsigned int4`.
+bool isIntegerWord(llvm::StringRef word) {
+  return word == "unsigned" || word == "signed" ||
+         llvm::is_contained(
+             {"char", "short", "int", "long"},
+             word.drop_back(word.ends_with("2") || word.ends_with("3") || word.ends_with("4")));
+}
+
+Operator compoundOperator(llvm::StringRef token) {
+  auto op = Operator::Add;
+  while (spell(op) != token.drop_back()) op = static_cast<Operator>(static_cast<int>(op) + 1);
+  return op;
+}
+
+}  // namespace
+
+const Token& TokenFeed::at(ptrdiff_t distance) const {
+  const auto index = static_cast<size_t>(position_ + distance);
+  return index < tokens_.size() ? tokens_[index] : tokens_.back();
+}
+
+void TokenFeed::declareType(llvm::StringRef name) {
+  (isInKernel_ ? localTypes_ : fileScope_.types).insert(name);
+  hiddenTypes_.erase(name);
+}
+
+bool TokenFeed::isType(llvm::StringRef name) const {
+  return (fileScope_.types.contains(name) || localTypes_.contains(name)) &&
+         !hiddenTypes_.contains(name);
+}
+
+/// A qualifier is always followed by another word, and a variable never is.
+bool TokenFeed::isQualifierHere() const {
+  ptrdiff_t after = 1;
+  if (current().text == "vout" && at(1).kind == T::LEFT_BRACKET) {
+    while (at(after).kind != T::RIGHT_BRACKET && at(after).kind != T::END) ++after;
+    ++after;
+  }
+  return isWord(at(after));
+}
+
+std::string TokenFeed::joinIntegerWords() {
+  std::string sign;
+  llvm::StringRef base = "int";
+  llvm::StringRef width;
+  for (;; ++position_) {
+    const llvm::StringRef word = current().text.rtrim("234");
+    width = current().text.drop_front(word.size());
+    if (word == "unsigned") sign = "u";
+    if (word == "char" || word == "short" || word == "long") base = word;
+    if (!width.empty() || !isIntegerWord(at(1).text)) break;
+  }
+  return sign + base.str() + width.str();
+}
+
+TokenKind TokenFeed::classifyWord(std::string& text) {
+  if (previous_ == T::DOT) return T::NAME;
+  if (previous_ == T::STRUCT || previous_ == T::ENUM) {
+    declareType(text);
+    return T::TYPE_NAME;
+  }
+  if (previous_ == T::TYPENAME) {
+    localTypes_.insert(text);
+    return T::NAME;
+  }
+  const TokenKind keyword = llvm::StringSwitch<TokenKind>(text)
+                                .Case("kernel", T::KERNEL)
+                                .Case("reduce", T::REDUCE)
+                                .Case("out", T::OUT)
+                                .Case("iter", T::ITER)
+                                .Case("vout", T::VOUT)
+                                .Case("shared", T::SHARED)
+                                .Cases("typename", "class", T::TYPENAME)
+                                .Default(T::NAME);
+  if (keyword != T::NAME && isQualifierHere()) {
+    isInKernel_ |= keyword == T::KERNEL || keyword == T::REDUCE;
+    return keyword;
+  }
+  if (text == "Attribute" && !isInKernel_ && at(1).kind == T::LEFT_BRACKET) return T::ATTRIBUTE;
+  if (isIntegerWord(text) && previous_ != T::TYPE_NAME) {
+    text = joinIntegerWords();
+    return T::TYPE_NAME;
+  }
+  if (at(1).kind == T::LESS && at(2).kind != T::GREATER && fileScope_.templates.contains(text) &&
+      !hiddenTypes_.contains(text)) {
+    return T::TEMPLATE_NAME;
+  }
+  const bool endsStructure = previous_ == T::RIGHT_BRACE && at(1).kind == T::SEMICOLON;
+  if (previous_ == T::TYPE_NAME || endsStructure) {
+    if (at(1).kind != T::LEFT_PAREN) hiddenTypes_.insert(text);
+    return T::NAME;
+  }
+  // Two names in a row can only be a declaration, so sema gets to say that the type is unknown.
+  const bool precedesName = at(1).kind == T::NAME && previous_ != T::INDEXOF &&
+                            previous_ != T::EQUAL && at(1).location.line == current().location.line;
+  return isType(text) || precedesName ? T::TYPE_NAME : T::NAME;
+}
+
+Parser::symbol_type TokenFeed::next() {
+  ++position_;
+  const Token token = current();
+  std::string text = token.text.str();
+  previous_ = token.kind == T::NAME ? classifyWord(text) : token.kind;
+  switch (previous_) {
+  case T::NAME:
+  case T::TYPE_NAME:
+  case T::TEMPLATE_NAME:
+  case T::NUMBER:
+  case T::CHARACTER:
+  case T::STRING: return {previous_, std::move(text), token.location};
+  case T::OPERATOR_EQUAL: return {previous_, compoundOperator(token.text), token.location};
+  default: return {previous_, token.location};
+  }
+}
+
+}  // namespace brcc::syntax

@@ -1,0 +1,94 @@
+#include "syntax/tree_builder.h"
+
+#include "support/limits.h"
+#include "syntax/token_feed.h"
+
+namespace brcc::syntax {
+
+Qualifiers merge(const Qualifiers& a, const Qualifiers& b) {
+  return {
+      a.isConst || b.isConst,   a.isStatic || b.isStatic, a.isShared || b.isShared,
+      a.isKernel || b.isKernel, a.isReduce || b.isReduce, a.isOut || b.isOut,
+      a.isIter || b.isIter,     a.isVout || b.isVout,     a.pushBound ? a.pushBound : b.pushBound};
+}
+
+/// Cuts off the children of a node that lies too deep, so that no later walk can overflow the
+/// stack.
+template <typename Node>
+void TreeBuilder::measure(Node& node, std::vector<const Node*>& children) {
+  for (const Node* child : children) node.depth = std::max(node.depth, child->depth + 1);
+  if (node.depth <= limits::kNesting) return;
+  if (!std::exchange(isTooDeep_, true)) error(node.location, Diag::TooDeep, limits::kNesting);
+  children.clear();
+  node.depth = 1;
+}
+
+Expr* TreeBuilder::expr(Expr::Kind kind, Location location, Exprs operands) {
+  Expr& node = unit_.expressions.emplace_back();
+  node.kind = kind;
+  node.location = location;
+  node.operands = std::move(operands);
+  measure(node, node.operands);
+  return &node;
+}
+
+Expr* TreeBuilder::named(Expr::Kind kind, std::string text, Location location, Exprs operands) {
+  Expr* node = expr(kind, location, std::move(operands));
+  node->text = std::move(text);
+  return node;
+}
+
+Expr* TreeBuilder::operation(Expr::Kind kind, Operator op, Location location, Exprs operands) {
+  Expr* node = expr(kind, location, std::move(operands));
+  node->op = op;
+  return node;
+}
+
+Stmt* TreeBuilder::stmt(Stmt::Kind kind, Location location, const Expr* value,
+                        std::vector<const Stmt*> children) {
+  Stmt& node = unit_.statements.emplace_back(Stmt{kind, location, value, std::move(children)});
+  measure(node, node.children);
+  return &node;
+}
+
+Declaration* TreeBuilder::declaration(Qualifiers qualifiers, TypeSpecifier type) {
+  return &unit_.declarations.emplace_back(Declaration{qualifiers, false, std::move(type), {}});
+}
+
+Declaration* TreeBuilder::typedefOf(Declaration* declaration) {
+  declaration->isTypedef = true;
+  for (const Declarator& declarator : declaration->declarators) {
+    feed_.declareType(declarator.name.text);
+  }
+  return declaration;
+}
+
+Function* TreeBuilder::function(const Declaration& specifiers, Name name,
+                                std::vector<const Declaration*> parameters) {
+  const bool takesVoid = parameters.size() == 1 && parameters[0]->type.name.text == "void" &&
+                         parameters[0]->declarators[0].name.text.empty();
+  function_ = &unit_.functions.emplace_back();
+  function_->name = std::move(name);
+  function_->qualifiers = specifiers.qualifiers;
+  function_->returnType = specifiers.type;
+  if (!takesVoid) function_->parameters = std::move(parameters);
+  return function_;
+}
+
+void TreeBuilder::addItem(Function* function) {
+  function_ = nullptr;
+  if (!function->qualifiers.isKernel && !function->qualifiers.isReduce) return;
+  function->hasSyntaxErrors = hasErrors_;
+  if (!function->templateParameters.empty()) feed_.declareTemplate(function->name.text);
+  unit_.items.push_back({source_, function, nullptr});
+}
+
+void TreeBuilder::addItem(const Declaration* declaration) {
+  if (!hasErrors_) unit_.items.push_back({source_, nullptr, declaration});
+}
+
+void TreeBuilder::salvage() {
+  if (function_) addItem(function_);
+}
+
+}  // namespace brcc::syntax
