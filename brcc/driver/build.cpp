@@ -158,7 +158,7 @@ private:
 
   void appendPreprocessorFlags(CommandLine& command) const {
     for (const std::string& directory : options_.language.includeDirectories) {
-      command.push_back("-I" + asOperand(directory));
+      llvm::append_range(command, includeFlags(asOperand(directory)));
     }
     for (const std::string& definition : options_.language.definitions) {
       command.push_back("-D" + definition);

@@ -5,7 +5,10 @@
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Tooling/Inclusions/StandardLibrary.h>
 #include <clang/Tooling/Tooling.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 namespace brcc {
 namespace {
@@ -37,6 +40,20 @@ private:
 
 }  // namespace
 
+std::vector<std::string> includeFlags(const std::string& directory) {
+  namespace fs = llvm::sys::fs;
+  std::error_code error;
+  for (fs::directory_iterator file(directory, error); !error && file != fs::directory_iterator();
+       file.increment(error)) {
+    const llvm::StringRef name = llvm::sys::path::filename(file->path());
+    if (!name.contains('.') && fs::can_execute(file->path()) &&
+        clang::tooling::stdlib::Header::named(("<" + name + ">").str())) {
+      return {"-iquote", directory, "-idirafter", directory};
+    }
+  }
+  return {"-I", directory};
+}
+
 void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef path,
               llvm::StringRef text, const LanguageOptions& options,
               clang::DiagnosticConsumer& consumer) {
@@ -56,7 +73,7 @@ void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef pat
     command.insert(command.end(), {"-isystem", options.runtimeIncludeDirectory});
   }
   for (const std::string& directory : options.includeDirectories) {
-    command.insert(command.end(), {"-I", directory});
+    llvm::append_range(command, includeFlags(directory));
   }
   for (const std::string& definition : options.definitions) {
     command.insert(command.end(), {"-D", definition});

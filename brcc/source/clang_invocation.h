@@ -23,6 +23,11 @@ struct LanguageOptions {
   std::string standard = "gnu++20";
 };
 
+/// The flags that make a C++ compiler search a user's -I folder. A program in it that is called
+/// `compare` or `random` would hide the standard header of that name, so such a folder is searched
+/// after the system's for `<...>`.
+std::vector<std::string> includeFlags(const std::string& directory);
+
 /// The C headers that every Brook file can use without including them.
 inline constexpr llvm::StringLiteral kImplicitIncludes =
     "#include <assert.h>\n"
