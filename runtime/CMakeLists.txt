@@ -4,6 +4,12 @@ find_path(SLEEF_INCLUDE_DIR sleef.h REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
 add_library(brook SHARED
+  compat/indexed_operators.cpp
+  compat/masked_call.cpp
+  compat/session.cpp
+  compat/stream_interface.cpp
+  compat/stream_types.cpp
+  compat/write_control.cpp
   core/arguments.cpp
   core/binding.cpp
   core/buffer_pool.cpp

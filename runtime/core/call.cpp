@@ -109,9 +109,7 @@ void launch(Call& call, uint64_t bytes) {
   ++shared.counters.launches;
 }
 
-void runMap(Call& call, const LaunchRange& range) {
-  if (!chooseDomain(call, range)) return;
-  if (runtime().fusion.defer(call)) return;
+void launchMap(Call& call) {
   bindStreams(call);
   flattenIfPossible(call);
   storeViews(call);
@@ -119,6 +117,13 @@ void runMap(Call& call, const LaunchRange& range) {
   call.device->plan(call.dispatch);
   launch(call, streamBytes(call));
   commitStreams(call);
+}
+
+void runMap(Call& call, const LaunchRange& range) {
+  if (!chooseDomain(call, range)) return;
+  Runtime& shared = runtime();
+  if (shared.interceptMap && shared.interceptMap(call)) return;
+  if (!shared.fusion.defer(call)) launchMap(call);
 }
 
 }  // namespace brook::detail

@@ -99,6 +99,9 @@ uint64_t streamBytes(const Call& call);
 /// Starts the call's dispatch, which has been planned.
 void launch(Call& call, uint64_t bytes);
 
+/// Binds and starts a call of an ordinary kernel, whose domain is chosen and not empty.
+void launchMap(Call& call);
+
 void runMap(Call& call, const LaunchRange& range);
 void runPush(Call& call, const LaunchRange& range);
 void runReduction(Call& call);

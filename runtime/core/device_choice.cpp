@@ -19,7 +19,7 @@ thread_local Device* threadDevice = nullptr;
 Device& findDevice(std::string_view name, std::string_view adapter) {
   if (name == "cpu") return cpuDevice();
   if (name == "opencl") return openclDevice(adapter);
-  if (std::ranges::count(kNamesOfTheDefault, name) == 0)
+  if (!namesTheDefault(name))
     fail("unknown device '", name, "' in BRT_RUNTIME; use 'cpu' or 'opencl'");
   if (name.empty() && !adapter.empty()) return openclDevice(adapter);
   Device* gpu = openclGpu(adapter);
@@ -27,6 +27,10 @@ Device& findDevice(std::string_view name, std::string_view adapter) {
 }
 
 }  // namespace
+
+bool namesTheDefault(std::string_view name) {
+  return std::ranges::count(kNamesOfTheDefault, name) != 0;
+}
 
 Device& openDevice(std::string_view name, std::string_view adapter) {
   Device& device = findDevice(name, adapter);

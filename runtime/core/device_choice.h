@@ -7,6 +7,9 @@
 
 namespace brook::detail {
 
+/// Whether `name` is empty or that of an old back end.
+bool namesTheDefault(std::string_view name);
+
 /// The device that values of BRT_RUNTIME and BRT_ADAPTER ask for. Each is opened once, and lives
 /// until the process ends.
 Device& openDevice(std::string_view name, std::string_view adapter);

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "brook/brook.hpp"
+#include "brook/core.h"
 #include "core/device_choice.h"
 #include "core/element_type.h"
 #include "core/fail.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "brook/brook.hpp"
+#include "brook/core.h"
 #include "core/element_type.h"
 #include "core/fail.h"
 #include "core/storage.h"

@@ -25,6 +25,8 @@ struct Runtime {
   std::vector<Device*> openDevices;
   /// The call in progress, kept here so that its vectors keep their capacity.
   Call call;
+  /// Set once a program uses a write mask or query. Returns whether it has run the call itself.
+  bool (*interceptMap)(Call&) = nullptr;
   Fusion fusion;
   Profiler profiler;
   Counters counters = {};

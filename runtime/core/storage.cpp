@@ -53,7 +53,8 @@ void Storage::replace(std::shared_ptr<Contents> contents) {
 }
 
 Window::Window(const std::shared_ptr<Storage>& whole)
-    : storage(whole),
+    : StreamInterface(denseView(whole->extents()), whole->rank()),
+      storage(whole),
       view(denseView(whole->extents())),
       count(volume(whole->extents())),
       isView(false),
@@ -61,7 +62,8 @@ Window::Window(const std::shared_ptr<Storage>& whole)
       isWhole(true) {}
 
 Window::Window(const Window& parent, const abi::View& part)
-    : storage(parent.storage),
+    : StreamInterface(part, parent.storage->rank()),
+      storage(parent.storage),
       view(part),
       count(volume(extentsOf(part))),
       isView(true),

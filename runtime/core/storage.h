@@ -75,7 +75,7 @@ private:
 };
 
 /// A whole stream or a view of one. Only the count of handles ever changes.
-struct Window {
+struct Window : StreamInterface {
   /// The whole of `whole`.
   explicit Window(const std::shared_ptr<Storage>& whole);
   Window(const Window& parent, const abi::View& part);

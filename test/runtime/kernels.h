@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "brook/brook.hpp"
+#include "brook/core.h"
 
 namespace brook::test {
 

@@ -2,7 +2,7 @@
 #ifndef BROOK_STREAM_H
 #define BROOK_STREAM_H
 
-#include "brook/brook.hpp"
+#include "brook/core.h"
 
 namespace brook {
 

@@ -1,37 +1,19 @@
-// The Brook runtime: streams, their operators, and the vector types.
+// The Brook runtime, as C++ programs include it.
 #ifndef BROOK_BROOK_HPP
 #define BROOK_BROOK_HPP
 
-#include <stddef.h>
+// BrookGPU's header brought these in, and its programs rely on that. core.h does without them.
+#include <assert.h>
+#include <float.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "brook/control.h"
-#include "brook/element_traits.h"
-#include "brook/error.h"
-#include "brook/export.h"
-#include "brook/handles.h"
-#include "brook/shape.h"
-#include "brook/vector_types.h"
+#include <iostream>
+#include <vector>
 
-/// Copies dense host data into a stream. The data may be reused as soon as this returns.
-inline void streamRead(const ::brook::stream& destination, const void* source) {
-  destination.read(source);
-}
-
-/// Copies a stream to dense host data.
-inline void streamWrite(const ::brook::stream& source, void* destination) {
-  source.write(destination);
-}
-
-/// Exchanges two variables. No elements move.
-inline void streamSwap(::brook::stream& first, ::brook::stream& second) { first.swap(second); }
-
-/// The extents with x first. Unused components are 0.
-BROOK_API float4 streamSize(const ::brook::stream& source);
-
-/// The number of elements, not counting the padding that follows the pushes of a `vout`.
-BROOK_API size_t streamCount(const ::brook::stream& source);
-
-/// Prints a line for each row. The flag is accepted for old programs and changes nothing.
-BROOK_API void streamPrint(const ::brook::stream& source, bool flatten = false);
+#include "brook/core.h"
 
 #endif

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "brook/abi.h"
+#include "brook/compat/stream_interface.h"
 #include "brook/element_traits.h"
 #include "brook/export.h"
 #include "brook/shape.h"
@@ -54,6 +55,8 @@ public:
   void read(const void* source) const;
   /// Copies the stream to dense host data.
   void write(void* destination) const;
+  void read(const stream&) const = delete;
+  void write(const stream&) const = delete;
 
   /// The view [low, high), with x first. Axes without bounds are taken whole.
   stream domain(int low, int high) const { return view(1, int4(low), int4(high)); }
@@ -77,8 +80,20 @@ public:
   Shape shape() const noexcept;
   size_t elementCount() const noexcept;
 
+  /// BrookGPU's form: `stream(getStreamType((float*)0), h, w, -1)`.
+  template <class... Numbers>
+  stream(const StreamType* fields, Numbers... numbers) {
+    const double list[] = {static_cast<double>(numbers)...};
+    *this = fromList(fields, list, sizeof...(numbers));
+  }
+  /// Null for an empty handle.
+  operator StreamInterface*() const noexcept;
+  StreamInterface* operator->() const;
+
 private:
   friend struct detail::HandleAccess;
+
+  static stream fromList(const StreamType* fields, const double* numbers, size_t count);
 
   stream view(unsigned count, int4 low, int4 high) const {
     const int64_t lows[] = {low.x, low.y, low.z, low.w};
@@ -104,6 +119,13 @@ public:
     return iter(ElementTraits<T>::get(), shape, &low, &high);
   }
 
+  /// BrookGPU's form: `iter(__BRTFLOAT2, h, w, -1, lowX, lowY, highX, highY, -1)`.
+  template <class... Numbers>
+  iter(StreamType type, Numbers... numbers) {
+    const double list[] = {static_cast<double>(numbers)...};
+    *this = fromList(type, list, sizeof...(numbers));
+  }
+
   operator stream() const noexcept { return values_; }
 
   template <class Bound>
@@ -113,6 +135,8 @@ public:
 
 private:
   friend struct detail::HandleAccess;
+
+  static iter fromList(StreamType type, const double* numbers, size_t count);
 
   stream values_;
 };

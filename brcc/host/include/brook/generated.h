@@ -3,8 +3,8 @@
 #define BROOK_GENERATED_H
 
 #include "brook/Stream.h"
-#include "brook/brook.hpp"
 #include "brook/call.h"
+#include "brook/core.h"
 
 namespace brook::detail {
 
