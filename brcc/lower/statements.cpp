@@ -13,6 +13,7 @@ ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Bind
   const size_t registers = state_.registerCount();
   const auto flag = [&] { return state_.addRegister(b.boolean(false)); };
   Frame frame{state_.allocate(*function.returnType, "result"), flag(), flag(), flag(), 0};
+  frame.breakFlag = frame.leaving;
   for (const auto [parameter, argument] : llvm::zip_equal(function.parameters, arguments)) {
     frame.bindings[parameter] = argument;
   }
@@ -39,7 +40,8 @@ void BodyLowering::jump(std::initializer_list<unsigned> flags) {
 
 /// Where no jump can be under way, says so in constants that later folding can see.
 void BodyLowering::clearJumps() {
-  for (const unsigned flag : {frame_->skipping, frame_->leaving, frame_->returning}) {
+  for (const unsigned flag :
+       {frame_->skipping, frame_->leaving, frame_->returning, frame_->breakFlag}) {
     state_[flag] = b.boolean(false);
   }
 }
