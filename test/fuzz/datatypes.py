@@ -1,0 +1,112 @@
+"""The types of the kernel language. A value of any type is a flat list of its scalars."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+Number = int | float
+Value = list[Number]
+
+
+@dataclass(frozen=True)
+class Scalar:
+    name: str
+    bits: int
+    struct_code: str
+    is_signed: bool = True
+    is_float: bool = False
+
+    @cached_property
+    def least(self) -> int:
+        return -(1 << self.bits - 1) if self.is_signed else 0
+
+    @cached_property
+    def greatest(self) -> int:
+        return self.least + (1 << self.bits) - 1
+
+
+BOOL = Scalar("bool", 1, "B", is_signed=False)
+CHAR = Scalar("char", 8, "b")
+UCHAR = Scalar("uchar", 8, "B", is_signed=False)
+SHORT = Scalar("short", 16, "h")
+USHORT = Scalar("ushort", 16, "H", is_signed=False)
+INT = Scalar("int", 32, "i")
+UINT = Scalar("uint", 32, "I", is_signed=False)
+LONG = Scalar("long", 64, "q")
+ULONG = Scalar("ulong", 64, "Q", is_signed=False)
+FLOAT = Scalar("float", 32, "f", is_float=True)
+DOUBLE = Scalar("double", 64, "d", is_float=True)
+
+INTEGERS = (CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG)
+BY_RANK = (BOOL, *INTEGERS, FLOAT, DOUBLE)
+
+
+def promoted(*scalars: Scalar) -> Scalar:
+    """C's usual arithmetic conversions."""
+    return max(INT, *scalars, key=BY_RANK.index)
+
+
+@dataclass(frozen=True)
+class Vector:
+    """A number is a vector of width 1."""
+
+    scalar: Scalar
+    width: int = 1
+
+    @property
+    def name(self) -> str:
+        return self.scalar.name + (str(self.width) if self.width > 1 else "")
+
+    @cached_property
+    def leaves(self) -> tuple[Scalar, ...]:
+        return (self.scalar,) * self.width
+
+
+@dataclass(frozen=True)
+class Array:
+    element: Vector | Struct
+    count: int
+
+    @property
+    def name(self) -> str:
+        return self.element.name
+
+    @cached_property
+    def leaves(self) -> tuple[Scalar, ...]:
+        return self.element.leaves * self.count
+
+
+@dataclass(frozen=True)
+class Struct:
+    """Its members are called m0, m1 and so on."""
+
+    name: str
+    members: tuple[Vector | Array, ...]
+
+    @cached_property
+    def leaves(self) -> tuple[Scalar, ...]:
+        return tuple(leaf for member in self.members for leaf in member.leaves)
+
+    def source(self) -> str:
+        members = "".join(f" {declare(type_, f'm{i}')};" for i, type_ in enumerate(self.members))
+        return f"typedef struct {{{members} }} {self.name};"
+
+
+Type = Vector | Array | Struct
+
+
+def declare(type_: Type, name: str) -> str:
+    return f"{type_.name} {name}" + (f"[{type_.count}]" if isinstance(type_, Array) else "")
+
+
+def host_layout(type_: Type) -> struct.Struct:
+    """Vectors are packed, so every scalar has its own alignment and no more."""
+    codes = [leaf.struct_code for leaf in type_.leaves]
+    return struct.Struct(f"@{''.join(codes)}0{max(codes, key=struct.calcsize)}")
+
+
+def unpack(type_: Type, data: bytes) -> Iterator[Value]:
+    return map(list, host_layout(type_).iter_unpack(data))

@@ -1,0 +1,95 @@
+"""Compares brcc's code for random kernels with a plain evaluation. See docs/testing.md."""
+
+import argparse
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from kernels import Kernel, program
+from random_kernels import random_kernel
+from reducer import reduce
+from targets import COMPILER, OPENCL_TARGETS, TARGETS, cpu_targets, find_failures
+
+
+def seed_range(text: str) -> range:
+    first, _, end = text.partition(":")
+    return range(int(first), int(end or int(first) + 1))
+
+
+def target_list(text: str) -> list[str]:
+    groups = {"native": cpu_targets(), "opencl": OPENCL_TARGETS}
+    targets = [target for name in text.split(",") for target in groups.get(name, [name])]
+    for target in targets:
+        if target not in TARGETS:
+            raise argparse.ArgumentTypeError(f"choose from {', '.join([*groups, *TARGETS])}")
+    return targets
+
+
+def run(arguments: argparse.Namespace) -> int:
+    agreed: Counter[str] = Counter()
+    failed = 0
+    start = time.monotonic()
+    for first in arguments.seeds[:: arguments.batch]:
+        seeds = range(first, min(first + arguments.batch, arguments.seeds.stop))
+        kernels = [random_kernel(seed) for seed in seeds]
+        failures = find_failures(arguments.brcc, kernels, arguments.targets)
+        for failure in failures:
+            print(f"FAIL {failure.kernel.name} on {failure.target}: {failure.message}")
+        failed += len({failure.kernel.name for failure in failures})
+        for target in arguments.targets:
+            wrong = {each.kernel.name for each in failures if each.target in (target, COMPILER)}
+            agreed[target] += len(kernels) - len(wrong)
+        counts = ", ".join(f"{target} {count}" for target, count in agreed.items())
+        progress = f"seeds {arguments.seeds.start}:{seeds.stop} in {time.monotonic() - start:.0f} s"
+        print(f"{progress}: {failed} failed; agreed: {counts}", flush=True)
+    return 1 if failed else 0
+
+
+def show(arguments: argparse.Namespace) -> int:
+    print(program([random_kernel(seed) for seed in arguments.seeds]), end="")
+    return 0
+
+
+def shrink(arguments: argparse.Namespace) -> int:
+    kernel = random_kernel(arguments.seeds.start)
+    failures = find_failures(arguments.brcc, [kernel], arguments.targets)
+    if not failures:
+        print(f"{kernel.name} agrees on {', '.join(arguments.targets)}")
+        return 1
+    original = latest = failures[0]
+
+    def still_fails(candidate: Kernel) -> bool:
+        nonlocal latest
+        targets = [] if original.target == COMPILER else [original.target]
+        for failure in find_failures(arguments.brcc, [candidate], targets):
+            # An edit can make a divisor a constant zero, which is another kind of failure.
+            if failure.target == original.target and "error[" not in failure.message:
+                latest = failure
+                return True
+        return False
+
+    output = Path(f"{kernel.name}.br")
+    output.write_text(program([kernel]))
+    for smaller in reduce(kernel, still_fails):
+        output.write_text(program([smaller]))
+    print(f"{latest.kernel.source()}\n{output} on {latest.target}: {latest.message}")
+    return 0
+
+
+def main() -> int:
+    commands = {"run": run, "show": show, "reduce": shrink}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", choices=commands)
+    parser.add_argument("seeds", type=seed_range, help="SEED, or FIRST:END without END itself")
+    parser.add_argument("--brcc", default="brcc", help="the compiler to test")
+    parser.add_argument(
+        "--targets", type=target_list, default="native,opencl", help="default: %(default)s"
+    )
+    parser.add_argument("--batch", type=int, default=50, help="kernels in one program")
+    arguments = parser.parse_args()
+    return commands[arguments.command](arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,200 @@
+"""Turns a seed into a kernel, the shape of its launch, and its arguments."""
+
+import itertools
+import math
+from random import Random
+
+from datatypes import (
+    FLOAT,
+    INT,
+    INTEGERS,
+    UINT,
+    Array,
+    Struct,
+    Type,
+    Vector,
+)
+from expressions import (
+    Apply,
+    Assignment,
+    Cast,
+    Element,
+    Expr,
+    Subscript,
+    Swizzle,
+    Variable,
+    integer,
+)
+from kernels import SHARED_ARRAY, Kernel, Parameter, Role
+from random_expressions import Expressions
+from random_statements import Maker, Statements
+from random_values import random_value, random_vector
+from statements import ATOMIC_OPERATIONS, Atomic, Body, Evaluation, Exchange, Jump, Push, Statement
+
+# Around the widths of the vectors, which have 8 or 16 lanes.
+SHAPES: list[tuple[int, ...]] = [(1,), (7,), (16,), (17,), (33,), (47,), (53,), (64,)]
+SHAPES += [(5, 3), (3, 17), (2, 35), (2, 32), (3, 21), (2, 2, 19)]
+GROUPS: list[tuple[int, ...]] = [
+    (2,),
+    (5,),
+    (8,),
+    (16,),
+    (24,),
+    (32,),
+    (4, 4),
+    (2, 16),
+    (3, 5),
+    (4, 1),
+]
+INSTANCE = Variable(Vector(INT, 4), "instance()")
+IN_GROUP = Variable(Vector(INT, 4), "instanceInGroup()")
+GROUP_ID = Variable(Vector(INT, 4), "groupId()")
+
+
+def flattened(position: Variable, shape: tuple[int, ...]) -> Expr:
+    flat: Expr = Swizzle(position, (len(shape) - 1,))
+    for axis in reversed(range(len(shape) - 1)):
+        row = Apply("*", (flat, integer(shape[-1 - axis])))
+        flat = Apply("+", (row, Swizzle(position, (axis,))))
+    return flat
+
+
+class KernelMaker:
+    def __init__(self, seed: int) -> None:
+        self.rng = rng = Random(seed)
+        self.name = f"k{seed}"
+        members = [random_vector(rng) for _ in range(rng.randint(1, 3))]
+        array = [Array(Vector(members.pop().scalar), rng.randint(2, 3))] if self.chance(0.3) else []
+        self.record = Struct(f"{self.name}_record", (*members, *array))
+        self.group = rng.choice(GROUPS) if self.chance(0.15) else None
+        self.shape = rng.choice(SHAPES)
+        if self.group:
+            self.shape = tuple(size * rng.randint(1, 2) for size in self.group)
+        self.pushes = not self.group and len(self.shape) < 3 and self.chance(0.08)
+        self.parameters: list[Parameter] = []
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def element_type(self) -> Type:
+        return self.record if self.chance(0.12) else random_vector(self.rng)
+
+    def add(self, role: Role, type_: Type, name: str, shape: tuple[int, ...] = ()) -> Variable:
+        contents = random_value(self.rng, type_, math.prod(shape))
+        is_view = role is not Role.VOUT and self.chance(0.15)
+        self.parameters.append(Parameter(role, type_, name, shape, contents, is_view))
+        return Variable(type_, name)
+
+    def resized_shape(self) -> tuple[int, ...]:
+        """No input of a kernel that pushes is larger, since the largest one sets the domain."""
+        shape = self.shape[self.rng.randrange(len(self.shape)) :]
+        if self.pushes:
+            return tuple(self.rng.randint(1, extent) for extent in shape)
+        return tuple(self.rng.choice((1, n, 2 * n, n // 2 + 1, n + 3)) for n in shape)
+
+    def scatter(self) -> Maker:
+        """Each instance has an element of its own, or none if that is out of range."""
+        type_ = random_vector(self.rng)
+        shape = (math.prod(self.shape) + self.rng.randint(0, 9),)
+        self.add(Role.SCATTER, type_, "scattered", shape)
+        index = flattened(INSTANCE, self.shape)
+        if stride := self.rng.choice((0, 0, -1, 2)):
+            index = Apply("*", (index, integer(stride)))
+        index = Apply("+", (index, integer(self.rng.randint(-9, 9) + shape[0] * (stride < 0))))
+        place = Element(type_, "scattered", shape, (index,))
+        return lambda at: Evaluation(at.assign_to(place))
+
+    def atomic(self) -> Maker:
+        """One function for the whole kernel, since two do not commute."""
+        type_ = Vector(self.rng.choice((INT, UINT, INT, UINT, *INTEGERS)))
+        shape = (self.rng.choice((1, 5, 40)),)
+        self.add(Role.SCATTER, type_, "bins", shape)
+        function = self.rng.choice((*ATOMIC_OPERATIONS, "atomicAdd", "atomicAdd"))
+
+        def make(at: Statements) -> Statement:
+            place = Element(type_, "bins", shape, (at.values.index(0, 1),))
+            return Atomic(function, place, at.values.of_type(type_, 1))
+
+        return make
+
+    def push(self) -> Maker:
+        """Of integers, since a float that is infinite is dropped."""
+        type_ = Vector(self.rng.choice(INTEGERS), self.rng.randint(1, 3))
+        place = self.add(Role.VOUT, type_, "pushed", (1,))
+        self.parameters[-1].most_pushes = self.rng.choice((None, None, 1, 3))
+        return lambda at: Push(place, at.values.near(type_, 1))
+
+    def exchange(self, shared: Array, group: tuple[int, ...]) -> Maker:
+        def make(at: Statements) -> Statement:
+            local = flattened(IN_GROUP, group)
+            own = Apply("+", (local, integer(1))) if self.chance(0.3) else local
+            other = at.values.shifted(local) if self.chance(0.6) else at.values.subscript()
+            board = Variable(shared, SHARED_ARRAY)
+            place = at.place()
+            found = at.values.with_width(Subscript(board, other), place.vector.width)
+            cell = Subscript(board, own)
+            return Exchange(
+                Evaluation(Assignment(cell, "", at.values.near(cell.vector, 1))),
+                Evaluation(Assignment(place, self.rng.choice(("", "+")), found)),
+            )
+
+        return make
+
+    def summary(self, at: Statements, output: Variable) -> tuple[Statement, ...]:
+        """Mixes the locals into an output, or most of the kernel would be dead code."""
+        statements = []
+        for variable in at.writable:
+            if variable.name.startswith("v"):
+                part = at.values.with_width(at.values.numeric_part(variable), 1)
+                if part.vector.scalar.is_float:
+                    part = Apply("*", (part, integer(64)))
+                mixed = Apply("+", (Apply("*", (output, integer(31))), Cast(Vector(INT), part)))
+                statements.append(Evaluation(Assignment(output, "", mixed)))
+        return tuple(statements)
+
+    def make(self) -> Kernel:
+        rng = self.rng
+        uniforms = [
+            self.add(Role.CONSTANT, type_, f"c{number}")
+            for number, type_ in enumerate((Vector(INT), Vector(FLOAT), random_vector(rng)))
+        ]
+        second_shape = self.resized_shape() if self.chance(0.3) else self.shape
+        inputs = [
+            self.add(Role.INPUT, Vector(rng.choice((INT, FLOAT))), "in0", self.shape),
+            self.add(Role.INPUT, self.element_type(), "in1", second_shape),
+        ]
+        self.add(Role.GATHER, self.element_type(), "g0", (rng.choice((1, 9, 40, 70)),))
+        self.add(Role.GATHER, self.element_type(), "g1", rng.choice((self.shape, (3, 37))))
+        gathers = self.parameters[-2:]
+        checksum = self.add(Role.OUTPUT, Vector(UINT), "out0", self.shape)
+        output = self.add(Role.OUTPUT, self.element_type(), "out1", self.shape)
+
+        positions = [INSTANCE, INSTANCE]
+        positions += [Variable(Vector(FLOAT, 4), f"indexof({n})") for n in ("out0", "out0", "in1")]
+        effects = [make() for make in (self.scatter, self.atomic) if self.chance(0.12)]
+        effects += [self.push()] * 2 if self.pushes else []
+        jumps = (Jump.RETURN, Jump.DISCARD) if not effects and self.chance(0.2) else (Jump.RETURN,)
+        shared = exchange = None
+        if self.group:
+            shared = Array(random_vector(rng), math.prod(self.group))
+            exchange = self.exchange(shared, self.group)
+            uniforms.append(GROUP_ID)
+            positions.append(IN_GROUP)
+
+        variables = [*uniforms, *inputs, *inputs, output]
+        at = Statements(
+            Expressions(rng, variables, uniforms, positions, gathers, len(self.shape)),
+            [output, output, checksum, rng.choice(inputs)],
+            self.record,
+            (f"{self.name}_f{number}" for number in itertools.count()),
+            jumps=() if self.group else jumps,
+            effects=tuple(effects),
+            exchange=exchange,
+        )
+        declarations = at.declare_locals(rng.randint(1, 4))
+        body = Body(declarations, at.block(rng.randint(2, 8)) + self.summary(at, checksum))
+        return Kernel(self.name, self.shape, self.group, self.record, shared, self.parameters, body)
+
+
+def random_kernel(seed: int) -> Kernel:
+    return KernelMaker(seed).make()

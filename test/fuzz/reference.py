@@ -1,0 +1,76 @@
+"""Runs a kernel one instance after another, to say what every device must compute."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from datatypes import Value
+from expressions import Frame
+from kernels import SHARED_ARRAY, Kernel, Parameter, Role
+from statements import PUSHED, Execution, Jump
+
+# Positions are in declaration order, slowest axis first.
+Position = Sequence[int]
+
+
+def positions(shape: Sequence[int]) -> Iterator[Position]:
+    return itertools.product(*map(range, shape))
+
+
+def x_first(position: Position) -> Value:
+    return [*reversed(position), *[0] * (4 - len(position))]
+
+
+def span(stream: Parameter, position: Position) -> slice:
+    element = 0
+    for at, extent in zip(position, stream.shape, strict=True):
+        element = element * extent + at
+    size = len(stream.type.leaves)
+    return slice(element * size, (element + 1) * size)
+
+
+def run_instance(kernel: Kernel, memory: Frame, position: Position, common: Frame) -> Execution:
+    frame: Frame = {**memory, **common, "instance()": x_first(position), PUSHED: []}
+    for each in kernel.parameters:
+        if each.role is Role.CONSTANT:
+            frame[each.name] = list(each.contents)
+        elif each.role in (Role.INPUT, Role.OUTPUT):
+            axes = zip(position[::-1], each.shape[::-1], kernel.shape[::-1], strict=False)
+            resized = [at * own // whole for at, own, whole in axes][::-1]
+            frame[each.name] = memory[each.name][span(each, resized)]
+            frame[f"indexof({each.name})"] = [float(at) for at in x_first(resized)]
+
+    jump = yield from kernel.body.run(frame)
+
+    for each in kernel.parameters:
+        if each.role is Role.OUTPUT and jump is not Jump.DISCARD:
+            memory[each.name][span(each, position)] = frame[each.name]
+        elif each.role is Role.VOUT:
+            most = each.most_pushes and each.most_pushes * len(each.type.leaves)
+            memory[each.name] += frame[PUSHED][:most]
+    return None
+
+
+def expected_results(kernel: Kernel) -> Frame:
+    """The contents of every stream after the launch."""
+    memory = {
+        each.name: [] if each.role is Role.VOUT else list(each.contents)
+        for each in kernel.parameters
+    }
+    group = kernel.group or (1,) * len(kernel.shape)
+    for group_id in positions([whole // size for whole, size in zip(kernel.shape, group)]):
+        common: Frame = {"groupId()": x_first(group_id)}
+        if kernel.shared:
+            common[SHARED_ARRAY] = [0] * len(kernel.shared.leaves)
+        instances = [
+            run_instance(
+                kernel,
+                memory,
+                [number * size + at for number, size, at in zip(group_id, group, local)],
+                {**common, "instanceInGroup()": x_first(local)},
+            )
+            for local in positions(group)
+        ]
+        # Each turn takes every instance to its next barrier.
+        for _ in itertools.zip_longest(*instances):
+            pass
+    return memory
