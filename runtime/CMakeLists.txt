@@ -10,6 +10,8 @@ add_library(brook SHARED
   compat/stream_interface.cpp
   compat/stream_types.cpp
   compat/write_control.cpp
+  compat/device_list.cpp
+  compat/error_log.cpp
   core/arguments.cpp
   core/binding.cpp
   core/buffer_pool.cpp

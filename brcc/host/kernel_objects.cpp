@@ -44,8 +44,8 @@ std::string parameterType(const ParameterSignature& parameter, bool reducesToVar
     return llvm::formatv("const ::brook::detail::Table<{0}, {1}>&", parameter.type,
                          llvm::make_range(parameter.sizes.begin(), parameter.sizes.end()));
   }
-  return (parameter.role == Role::Vout ? "::brook::Stream<" : "const ::brook::Stream<") +
-         parameter.type + ">&";
+  if (parameter.role == Role::Vout) return "::brook::detail::Rebound<" + parameter.type + '>';
+  return "const ::brook::Stream<" + parameter.type + ">&";
 }
 
 void printCallOperator(const KernelObjects& objects, const KernelSignature& kernel,
@@ -190,7 +190,7 @@ std::string printObjectHeader(const KernelObjects& objects, const PreprocessedSo
                               llvm::StringRef headerPath) {
   std::string body;
   llvm::raw_string_ostream out(body);
-  out << "#include <brook/Stream.h>\n#include <brook/generated.h>\n#include <stdio.h>\n\n";
+  out << "#include <brook/Stream.h>\n#include <brook/generated.h>\n\n";
   SharedPrinter(source, outline, text, headerPath).print(objects, out);
   printObjects(objects, out);
   return llvm::formatv("#ifndef {0}\n#define {0}\n\n{1}\n#endif\n", guardName("HEADER", body),

@@ -14,16 +14,18 @@ namespace {
 
 thread_local LaunchRange nextRange;
 
+/// Nothing else in the descriptors may be read until the versions are known to agree.
+void requireSameVersion(const abi::Module& module) {
+  if (module.version == abi::kVersion) return;
+  fail("this program was compiled for version ", module.version,
+       " of the runtime's interface, but libbrook has version ", abi::kVersion,
+       "; compile its kernels again with the brcc that belongs to this library");
+}
+
 /// Lends out the runtime's record, and releases what the call took however it ends.
 class CallScope {
 public:
   explicit CallScope(const abi::Kernel& kernel) : call(runtime().call) {
-    // Nothing else in the descriptors may be read until the versions are known to agree.
-    if (kernel.module->version != abi::kVersion) {
-      fail("this program was compiled for version ", kernel.module->version,
-           " of the runtime's interface, but libbrook has version ", abi::kVersion,
-           "; compile its kernels again with the brcc that belongs to this library");
-    }
     call.kernel = &kernel;
     call.device = &currentDevice();
     call.isPartial = false;
@@ -36,14 +38,12 @@ public:
   Call& call;
 };
 
-void run(const abi::Kernel& kernel, const void* const* arguments, bool reducesToVariable) {
-  const LaunchRange range = std::exchange(nextRange, {});
-  const auto lock = lockRuntime();
-  const CallScope scope(kernel);
+void execute(const CallRequest& request, const LaunchRange& range) {
+  const CallScope scope(request.kernel);
   Call& call = scope.call;
   try {
-    collectArguments(call, arguments, reducesToVariable);
-    switch (kernel.kind) {
+    collectArguments(call, request.arguments, request.reducesToVariable);
+    switch (request.kernel.kind) {
     case abi::KernelKind::Map: runMap(call, range); break;
     case abi::KernelKind::Push: runPush(call, range); break;
     case abi::KernelKind::Reduce:
@@ -54,6 +54,19 @@ void run(const abi::Kernel& kernel, const void* const* arguments, bool reducesTo
     }
   } catch (const std::bad_alloc&) {
     call.refuse("out of memory on the host");
+  }
+}
+
+void run(const CallRequest& request) {
+  const LaunchRange range = std::exchange(nextRange, {});
+  requireSameVersion(*request.kernel.module);
+  const auto lock = lockRuntime();
+  ErrorRecorder* recorder = runtime().errorRecorder;
+  try {
+    if (recorder) recorder->requireSound(request);
+    execute(request, range);
+  } catch (const error& failure) {
+    if (!recorder || !recorder->record(request, failure)) throw;
   }
 }
 
@@ -86,11 +99,11 @@ void setLaunchOffset(uint4 offset) {
 void setLaunchSize(uint4 size) { nextRange.size = Extents{size.x, size.y, size.z, size.w}; }
 
 void call(const abi::Kernel& kernel, const void* const* arguments) {
-  run(kernel, arguments, false);
+  run({kernel, arguments, /*reducesToVariable=*/false});
 }
 
 void reduceToVariable(const abi::Kernel& kernel, const void* const* arguments) {
-  run(kernel, arguments, true);
+  run({kernel, arguments, /*reducesToVariable=*/true});
 }
 
 uint64_t streamBytes(const Call& call) {

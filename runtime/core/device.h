@@ -65,6 +65,8 @@ public:
   /// Starts a launch that has been planned.
   virtual void launch(Dispatch& dispatch) = 0;
   virtual void finish() = 0;
+  /// Whether every launch so far has ended. It does not wait.
+  virtual bool isIdle() { return true; }
 
   virtual ChainRunner* chainRunner() { return nullptr; }
 

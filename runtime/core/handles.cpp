@@ -36,6 +36,34 @@ Extents checkedExtents(const Shape& shape, uint32_t elementSize) {
   return extents;
 }
 
+stream viewOf(const Window& parent, unsigned count, const int64_t* low, const int64_t* high) {
+  abi::View part = parent.view;
+  for (unsigned axis = 0; axis < std::min(count, kMaxRank); ++axis) {
+    // Vectors that are wider than the rank are padded with zeros.
+    if (axis >= parent.storage->rank() && low[axis] == 0 && high[axis] == 0) continue;
+    if (low[axis] < 0 || low[axis] > high[axis] || high[axis] > part.extent[axis]) {
+      fail("domain: the bounds [", low[axis], ", ", high[axis], ") on axis ",
+           std::string_view("xyzw").substr(axis, 1),
+           low[axis] > high[axis] ? " are reversed, in" : " lie outside", " a stream of shape ",
+           parent.describeShape());
+    }
+    part.offset += low[axis] * pitchOf(part, axis);
+    part.extent[axis] = static_cast<uint32_t>(high[axis] - low[axis]);
+  }
+  return HandleAccess::adopt(std::make_unique<Window>(parent, part));
+}
+
+stream attemptView(const stream& parent, auto makeView) {
+  try {
+    return makeView(requireWindow(parent, "domain"));
+  } catch (const error& failure) {
+    const auto lock = lockRuntime();
+    ErrorRecorder* recorder = runtime().errorRecorder;
+    if (!recorder || !recorder->record(parent, BR_ERROR_DOMAIN, failure)) throw;
+    return recorder->failedView(parent, failure);
+  }
+}
+
 }  // namespace
 
 stream::stream(const abi::ElementType* type, const Shape& shape) {
@@ -56,21 +84,19 @@ void stream::release() const noexcept {
 }
 
 stream stream::domain(unsigned count, const int64_t* low, const int64_t* high) const {
-  const Window& parent = requireWindow(*this, "domain");
-  abi::View part = parent.view;
-  for (unsigned axis = 0; axis < std::min(count, kMaxRank); ++axis) {
-    // Vectors that are wider than the rank are padded with zeros.
-    if (axis >= parent.storage->rank() && low[axis] == 0 && high[axis] == 0) continue;
-    if (low[axis] < 0 || low[axis] > high[axis] || high[axis] > part.extent[axis]) {
-      fail("domain: the bounds [", low[axis], ", ", high[axis], ") on axis ",
-           std::string_view("xyzw").substr(axis, 1),
-           low[axis] > high[axis] ? " are reversed, in" : " lie outside", " a stream of shape ",
-           parent.describeShape());
-    }
-    part.offset += low[axis] * pitchOf(part, axis);
-    part.extent[axis] = static_cast<uint32_t>(high[axis] - low[axis]);
-  }
-  return HandleAccess::adopt(std::make_unique<Window>(parent, part));
+  return attemptView(*this, [&](const Window& parent) { return viewOf(parent, count, low, high); });
+}
+
+stream stream::domain(const unsigned* low, const unsigned* high) const {
+  return attemptView(*this, [&](const Window& parent) {
+    if (!low || !high) fail("domain: the bounds are a null pointer");
+    const unsigned rank = parent.storage->rank();
+    int64_t lows[kMaxRank] = {};
+    int64_t highs[kMaxRank] = {};
+    std::copy_n(low, rank, lows);
+    std::copy_n(high, rank, highs);
+    return viewOf(parent, rank, lows, highs);
+  });
 }
 
 bool stream::isView() const noexcept { return window_ && window_->isView; }

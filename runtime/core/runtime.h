@@ -8,6 +8,7 @@
 #include "brook/control.h"
 #include "core/call.h"
 #include "core/device.h"
+#include "core/error_recorder.h"
 #include "core/fusion.h"
 #include "core/profiler.h"
 
@@ -29,6 +30,7 @@ struct Runtime {
   bool (*interceptMap)(Call&) = nullptr;
   Fusion fusion;
   Profiler profiler;
+  ErrorRecorder* errorRecorder = nullptr;
   Counters counters = {};
 };
 

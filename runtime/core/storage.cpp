@@ -73,6 +73,7 @@ Window::Window(const Window& parent, const abi::View& part)
 const Window& requireWindow(const stream& handle, const char* operation) {
   const Window* window = HandleAccess::window(handle);
   if (!window) fail(operation, ": the stream is an empty handle, which has not been assigned");
+  if (window->storage->isPlaceholder) fail(operation, ": the stream could not be made");
   return *window;
 }
 

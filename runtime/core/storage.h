@@ -12,6 +12,7 @@
 
 namespace brook::detail {
 
+struct ErrorLog;
 struct Recipe;
 
 /// One version of a stream's elements: in a buffer, or still to be computed by a recipe, or with
@@ -61,6 +62,10 @@ public:
   std::optional<abi::IteratorRange> iterator;
   /// Set on the result of a vout: its elements without the padding.
   std::optional<uint64_t> pushCount;
+  /// Set on a stream that records its errors. See ErrorRecorder.
+  std::shared_ptr<ErrorLog> errorLog;
+  /// Whether it stands for such a stream that could not be made.
+  bool isPlaceholder = false;
 
 private:
   bool isOn(const Device& device) const {

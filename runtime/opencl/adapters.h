@@ -11,6 +11,9 @@
 namespace brook::detail {
 
 struct Adapter {
+  /// As brook::deviceName gives it.
+  std::string deviceName() const { return "opencl: " + name; }
+
   cl_device_id id;
   std::string name;
   std::string platformName;

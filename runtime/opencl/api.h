@@ -31,6 +31,7 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release>>;
 
 using OwnedContext = Owned<cl_context, clReleaseContext>;
 using OwnedQueue = Owned<cl_command_queue, clReleaseCommandQueue>;
+using OwnedEvent = Owned<cl_event, clReleaseEvent>;
 using OwnedProgram = Owned<cl_program, clReleaseProgram>;
 using OwnedKernel = Owned<cl_kernel, clReleaseKernel>;
 

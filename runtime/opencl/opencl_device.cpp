@@ -35,7 +35,7 @@ bool usesGpuForm(const Adapter& adapter) {
 }
 
 Device::Traits traitsOf(const Adapter& adapter) {
-  return {"opencl: " + adapter.name, usesGpuForm(adapter),
+  return {adapter.deviceName(), usesGpuForm(adapter),
           deviceValue<cl_ulong>(adapter.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
           adapter.isCpu ? hostStreamingBytes() : UINT64_MAX};
 }
@@ -172,6 +172,22 @@ public:
     check(clFinish(queue_.get()), "finish its work");
   }
 
+  bool isIdle() override {
+    if (queuedLaunches_ == 0) return true;
+    if (!endOfLaunches_) {
+      cl_event marker = nullptr;
+      check(clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &marker), "mark its queue");
+      endOfLaunches_.reset(marker);
+      check(clFlush(queue_.get()), "start its work");
+    }
+    cl_int state = CL_QUEUED;
+    check(clGetEventInfo(endOfLaunches_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
+                         &state, nullptr),
+          "report its progress");
+    if (state < 0) failInDriver(state, "finish its work");
+    return state == CL_COMPLETE;
+  }
+
 private:
   struct Range {
     Size3 global;
@@ -251,6 +267,7 @@ private:
 
   /// Lets the device start on what is queued. See Note [Draining at exit].
   void submit() {
+    endOfLaunches_.reset();
     if (threadIsExiting || ++queuedLaunches_ == kMostQueuedLaunches) {
       finish();
       return;
@@ -266,6 +283,8 @@ private:
   OwnedQueue queue_;
   Programs programs_;
   unsigned queuedLaunches_ = 0;
+  /// Made by the first poll after a launch, so that programs that never poll pay nothing.
+  OwnedEvent endOfLaunches_;
 };
 
 Device& open(const Adapter& adapter) {

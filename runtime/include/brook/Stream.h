@@ -2,28 +2,30 @@
 #ifndef BROOK_STREAM_H
 #define BROOK_STREAM_H
 
-#include "brook/core.h"
+// Brook+ programs count on getting these from here.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <type_traits>
+#include <vector>
+
+#include "brook/typed_stream.h"
 
 namespace brook {
 
-/// A `stream` whose element type was checked when it was bound. It adds no data.
 template <class T>
-class Stream : public stream {
-public:
-  Stream() = default;
-  explicit Stream(const Shape& shape) : stream(ElementTraits<T>::get(), shape) {}
-  Stream(const stream& untyped) : stream(untyped) {
-    detail::requireElementType(*this, ElementTraits<T>::get());
+auto Stream<T>::toVector() const {
+  // A std::vector<bool> has no array to copy into.
+  constexpr bool kIsBool = detail::kIsSame<T, bool>;
+  std::vector<std::conditional_t<kIsBool, char, T>> values(elementCount());
+  detail::writeChecked(*this, type(), values.data(), values.size());
+  if constexpr (kIsBool) {
+    return std::vector<bool>(values.begin(), values.end());
+  } else {
+    return values;
   }
-  Stream(const iter& values) : Stream(static_cast<stream>(values)) {}
-  template <class Other>
-  Stream(const Stream<Other>&) = delete;
-
-  template <class... Bounds>
-  Stream domain(Bounds... bounds) const {
-    return stream::domain(bounds...);
-  }
-};
+}
 
 }  // namespace brook
 

@@ -7,6 +7,7 @@
 #include "brook/abi.h"
 #include "brook/compat/stream_interface.h"
 #include "brook/element_traits.h"
+#include "brook/error_codes.h"
 #include "brook/export.h"
 #include "brook/shape.h"
 #include "brook/vector_types.h"
@@ -55,6 +56,23 @@ public:
   void read(const void* source) const;
   /// Copies the stream to dense host data.
   void write(void* destination) const;
+  /// Brook+'s flags, "async" and "nocopy", are hints: the data is free for use on return.
+  void read(const void* source, const char* /*flags*/) const { read(source); }
+  void write(void* destination, const char* /*flags*/) const { write(destination); }
+
+  /// Copies the elements of a stream or view that has the same shape and type.
+  void assign(const stream& source) const;
+  void assign(const stream* source) const { assign(source ? *source : stream()); }
+
+  /// Whether the work so far on this stream is done. It starts that work, but does not wait.
+  bool isSync() const;
+  /// Waits for that work. Returns false if the wait found an error and recorded it.
+  bool finish() const;
+
+  /// The first error since the last call, if this stream records its errors instead of throwing.
+  BRerror error() const;
+  /// A line for each error recorded. It is valid until the next one.
+  const char* errorLog() const;
   void read(const stream&) const = delete;
   void write(const stream&) const = delete;
 
@@ -67,6 +85,8 @@ public:
     return view(3, int4(low.x, low.y, low.z, 0), int4(high.x, high.y, high.z, 0));
   }
   stream domain(int4 low, int4 high) const { return view(4, low, high); }
+  /// The same with a bound for each axis of the stream.
+  stream domain(const unsigned* low, const unsigned* high) const;
   /// The same with `count` bounds on each side, which reach beyond the range of int.
   stream domain(unsigned count, const int64_t* low, const int64_t* high) const;
 

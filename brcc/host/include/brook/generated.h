@@ -2,9 +2,9 @@
 #ifndef BROOK_GENERATED_H
 #define BROOK_GENERATED_H
 
-#include "brook/Stream.h"
 #include "brook/call.h"
 #include "brook/core.h"
+#include "brook/typed_stream.h"
 
 namespace brook::detail {
 
@@ -73,16 +73,33 @@ struct KernelObject {
   static void domainSize(uint4 size) { setLaunchSize(size); }
 };
 
-/// The argument for a gather such as `float table[32]`: a stream, or a host array that is copied.
+/// The argument for a gather such as `float table[32]`: a stream, or host data that is copied.
 template <class T, size_t... Extents>
 struct Table : Stream<T> {
   Table(const Stream<T>& values) : Stream<T>(values) {}
   Table(const stream& values) : Stream<T>(values) {}
   Table(const T* values) : Stream<T>(stream::create<T>(Extents...)) { stream::read(values); }
+  template <class Range, class = ElementOf<const Range>>
+  Table(const Range& values) : Stream<T>(Shape(Extents...), values) {}
   template <class Row, size_t Length>
   Table(const Row (*rows)[Length]) : Table(static_cast<const Row*>(*rows)) {}
   template <class Other>
   Table(const Stream<Other>&) = delete;
+};
+
+/// The argument for a `vout`: a variable, typed or not, that the call rebinds.
+template <class T>
+struct Rebound {
+  Rebound(stream& variable) : target(variable) {}
+  template <class Other>
+  Rebound(Stream<Other>& variable) : target(variable) {
+    static_assert(kIsSame<Other, T>, "the stream and the vout differ in type");
+  }
+
+  /// Generated code passes the address of each parameter, and the runtime needs the variable's.
+  stream* operator&() const { return &target; }
+
+  stream& target;
 };
 
 }  // namespace brook::detail
