@@ -4,7 +4,7 @@
 #ifndef BROOK_TYPED_STREAM_H
 #define BROOK_TYPED_STREAM_H
 
-#include "brook/brook.hpp"
+#include "brook/core.h"
 
 namespace brook {
 namespace detail {
