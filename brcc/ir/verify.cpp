@@ -94,7 +94,7 @@ bool isWellTypedAccess(const Instruction& instruction) {
   const bool hasLanes = op != Op::Load && op != Op::Store && op != Op::Atomic;
   return std::ranges::equal(data, instruction.fields, [&](const Value* value, unsigned field) {
     return value->scalar() == instruction.memory->fields[field].scalar &&
-           value->isVector() == hasLanes;
+           value->isVector() == hasLanes && llvm::count(instruction.fields, field) == 1;
   });
 }
 

@@ -1,5 +1,6 @@
 // Places: naming, reading and writing the parts of variables and of streams' elements.
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 #include "lower/state.h"
 
@@ -53,6 +54,17 @@ Place slice(Place place, size_t first, size_t count, const sema::Type& type) {
   }
   place.type = &type;
   return place;
+}
+
+/// A swizzle may repeat a component, and a load may not repeat a field.
+ir::Values loadEachOnce(SlotAccess stream, const ir::Value* index,
+                        llvm::ArrayRef<unsigned> fields) {
+  const llvm::SmallSetVector<unsigned, 4> distinct(fields.begin(), fields.end());
+  const ir::Values loaded = stream.load(index, distinct.getArrayRef());
+  ir::Values values;
+  for (const unsigned field : fields)
+    values.push_back(loaded[llvm::find(distinct, field) - distinct.begin()]);
+  return values;
 }
 
 }  // namespace
@@ -188,7 +200,7 @@ ir::Values State::read(const Place& place) {
   for (const Place::Choice& choice : place.choices) {
     ir::Values values;
     if (place.stream) {
-      values = SlotAccess(b, *place.stream).load(place.index, fieldsOf(choice.columns));
+      values = loadEachOnce(SlotAccess(b, *place.stream), place.index, fieldsOf(choice.columns));
     } else {
       forEachCell(
           b, *place.type, choice.columns, place.index, [&](const Column& column, auto* index) {
