@@ -3,6 +3,7 @@
 #define BROOK_STREAM_H
 
 // Brook+ programs count on getting these from here.
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
