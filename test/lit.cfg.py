@@ -25,9 +25,11 @@ config.environment["XDG_CACHE_HOME"] = os.path.join(build, "cache")
 config.environment["POCL_CACHE_DIR"] = os.path.join(build, "cache", "pocl")
 
 check_program = os.path.join(config.test_source_root, "support", "check_program.py")
+fuzz = os.path.join(config.test_source_root, "fuzz", "fuzz.py")
 library = os.path.join(build, "lib")
 config.substitutions += [
     ("%check-program", shlex.join([sys.executable, check_program])),
+    ("%fuzz", shlex.join([sys.executable, fuzz])),
     ("%examples", shlex.quote(os.path.join(config.brook_source_dir, "examples"))),
     # What `g++ x.cpp -lbrook` needs while Brook is not installed.
     (

@@ -8,6 +8,7 @@ import ctypes
 import math
 import operator
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from datatypes import BOOL, DOUBLE, Number, Scalar
@@ -43,6 +44,13 @@ def coordinate(index: Number) -> int:
         return 0
     index = min(max(index, -1e9), 1e9)
     return math.floor(index) + (index - math.floor(index) >= 0.5)
+
+
+def is_product(product: Number, x: Number, y: Number) -> bool:
+    """Whether a multiplication lost nothing to rounding."""
+    if not (math.isfinite(x) and math.isfinite(y)):
+        return True
+    return math.isfinite(product) and Fraction(product) == Fraction(x) * Fraction(y)
 
 
 def divide_floats(x: float, y: float) -> float:

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from arithmetic import COMPARISONS, ON_BITS, convert, coordinate, operation
+from arithmetic import COMPARISONS, ON_BITS, convert, coordinate, is_product, operation
 from datatypes import (
     BOOL,
     FLOAT,
@@ -28,6 +28,8 @@ from datatypes import (
 
 # The variables of one call, and the memory that all instances share, by name.
 Frame = dict[str, Value]
+# A key that no variable can have, for the products that were rounded. See `Expected.may_fuse`.
+ROUNDED = "<rounded>"
 
 
 class Node:
@@ -328,6 +330,8 @@ class Apply(Expr):
         values = [operand.evaluate_as(self.common, frame) for operand in self.operands]
         scalar = self.vector.scalar
         result = [convert(number, scalar) for number in map(self.operation, *values)]
+        if self.name == "*" and scalar.is_float and not all(map(is_product, result, *values)):
+            frame[ROUNDED][:] = result
         return [number + 0.0 for number in result] if self.hides_sign_of_zero else result
 
 

@@ -86,7 +86,7 @@ def main() -> int:
     parser.add_argument(
         "--targets", type=target_list, default="native,opencl", help="default: %(default)s"
     )
-    parser.add_argument("--batch", type=int, default=50, help="kernels in one program")
+    parser.add_argument("--batch", type=int, default=100, help="kernels in one program")
     arguments = parser.parse_args()
     return commands[arguments.command](arguments)
 

@@ -84,6 +84,8 @@ class Kernel(Node):
     name: str
     shape: tuple[int, ...]
     group: tuple[int, ...] | None
+    # The positions on each axis that `launchDomain` picks.
+    domain: tuple[range, ...] | None
     record: Struct
     shared: Array | None
     parameters: list[Parameter]
@@ -115,6 +117,10 @@ class Kernel(Node):
     def launcher(self) -> str:
         parameters = self.used_parameters()
         lines = [f"  auto {each.name} = {each.host_value()};" for each in parameters]
+        if self.domain:
+            axes = [*reversed(self.domain), *[range(1)] * (4 - len(self.domain))]
+            offset, size = tuple(axis.start for axis in axes), tuple(map(len, axes))
+            lines.append(f"  brook::launchDomain(uint4{offset}, uint4{size});")
         lines.append(f"  {self.name}({', '.join(each.name for each in parameters)});")
         for each in parameters:
             if each.is_written:

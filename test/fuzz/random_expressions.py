@@ -45,9 +45,8 @@ FLOAT_OPERATORS = ["+", "+", "+", "-", "-", "*", "*", "/"]
 INTEGER_OPERATORS = ["+", "+", "+", "-", "-", "*", "*", "/", "%", "&", "|", "^", "^", "<<", ">>"]
 # Names, with their numbers of operands.
 FLOAT_FUNCTIONS = {
-    **dict.fromkeys(
-        ["negate", "abs", "sign", "sqrt", "floor", "ceil", "trunc", "round", "frac"], 1
-    ),
+    **dict.fromkeys(["negate", "abs", "sign", "sqrt"], 1),
+    **dict.fromkeys(["floor", "ceil", "trunc", "round", "frac"], 1),
     **dict.fromkeys(["min", "max", "step", "fmod"], 2),
 }
 INTEGER_FUNCTIONS = {

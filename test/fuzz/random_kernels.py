@@ -92,6 +92,13 @@ class KernelMaker:
             return tuple(self.rng.randint(1, extent) for extent in shape)
         return tuple(self.rng.choice((1, n, 2 * n, n // 2 + 1, n + 3)) for n in shape)
 
+    def domain(self) -> tuple[range, ...] | None:
+        if self.group or self.pushes or self.chance(0.9):
+            return None
+        starts = [self.rng.randint(0, extent // 3) for extent in self.shape]
+        ends = [extent - self.rng.randint(0, extent // 3) for extent in self.shape]
+        return tuple(map(range, starts, ends))
+
     def scatter(self) -> Maker:
         """Each instance has an element of its own, or none if that is out of range."""
         type_ = random_vector(self.rng)
@@ -193,7 +200,16 @@ class KernelMaker:
         )
         declarations = at.declare_locals(rng.randint(1, 4))
         body = Body(declarations, at.block(rng.randint(2, 8)) + self.summary(at, checksum))
-        return Kernel(self.name, self.shape, self.group, self.record, shared, self.parameters, body)
+        return Kernel(
+            self.name,
+            self.shape,
+            self.group,
+            self.domain(),
+            self.record,
+            shared,
+            self.parameters,
+            body,
+        )
 
 
 def random_kernel(seed: int) -> Kernel:

@@ -81,9 +81,11 @@ class Statements:
                 type_ = Array(element, self.rng.randint(2, most)) if roll < 0.93 else self.record
                 value = Literal(type_, random_value(self.rng, type_))
             variable = Variable(type_, f"v{number}")
-            declarations.append(Declaration(type_, variable.name, value))
+            is_table = isinstance(type_, Array) and self.chance(0.2)
+            declarations.append(Declaration(type_, variable.name, value, is_table))
             self.values.variables.append(variable)
-            self.writable.append(variable)
+            if not is_table:
+                self.writable.append(variable)
         return tuple(declarations)
 
     def block(self, size: int) -> Block:

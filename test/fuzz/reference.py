@@ -1,19 +1,16 @@
 """Runs a kernel one instance after another, to say what every device must compute."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from datatypes import Value
-from expressions import Frame
+from expressions import ROUNDED, Frame
 from kernels import SHARED_ARRAY, Kernel, Parameter, Role
 from statements import PUSHED, Execution, Jump
 
 # Positions are in declaration order, slowest axis first.
 Position = Sequence[int]
-
-
-def positions(shape: Sequence[int]) -> Iterator[Position]:
-    return itertools.product(*map(range, shape))
 
 
 def x_first(position: Position) -> Value:
@@ -50,14 +47,24 @@ def run_instance(kernel: Kernel, memory: Frame, position: Position, common: Fram
     return None
 
 
-def expected_results(kernel: Kernel) -> Frame:
-    """The contents of every stream after the launch."""
+@dataclass
+class Expected:
+    kernel: Kernel
+    # The contents of every stream after the launch.
+    streams: Frame
+    # Every product was exact, so the results are the same whichever additions they fuse with.
+    may_fuse: bool
+
+
+def evaluate(kernel: Kernel) -> Expected:
     memory = {
         each.name: [] if each.role is Role.VOUT else list(each.contents)
         for each in kernel.parameters
     }
+    memory[ROUNDED] = []
     group = kernel.group or (1,) * len(kernel.shape)
-    for group_id in positions([whole // size for whole, size in zip(kernel.shape, group)]):
+    groups = [range(whole // size) for whole, size in zip(kernel.shape, group)]
+    for group_id in itertools.product(*(kernel.domain or groups)):
         common: Frame = {"groupId()": x_first(group_id)}
         if kernel.shared:
             common[SHARED_ARRAY] = [0] * len(kernel.shared.leaves)
@@ -68,9 +75,9 @@ def expected_results(kernel: Kernel) -> Frame:
                 [number * size + at for number, size, at in zip(group_id, group, local)],
                 {**common, "instanceInGroup()": x_first(local)},
             )
-            for local in positions(group)
+            for local in itertools.product(*map(range, group))
         ]
         # Each turn takes every instance to its next barrier.
         for _ in itertools.zip_longest(*instances):
             pass
-    return memory
+    return Expected(kernel, memory, may_fuse=not memory[ROUNDED])

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 
 from datatypes import INT, Type, Value, Vector, declare
-from expressions import Assignment, Element, Expr, Frame, Node, Variable, listed
+from expressions import ROUNDED, Assignment, Element, Expr, Frame, Node, Variable, listed
 
 
 class Jump(enum.Enum):
@@ -68,9 +68,11 @@ class Declaration(Simple):
     type: Type
     name: str
     value: Expr
+    is_const: bool = False
 
     def lines(self) -> list[str]:
-        return [f"{declare(self.type, self.name)} = {self.value.source()};"]
+        qualifier = "const " if self.is_const else ""
+        return [f"{qualifier}{declare(self.type, self.name)} = {self.value.source()};"]
 
     def perform(self, frame: Frame) -> None:
         frame[self.name] = self.value.evaluate_as(self.type, frame)
@@ -294,7 +296,7 @@ class Call(Expr):
 
     def evaluate(self, frame: Frame) -> Value:
         function = self.function
-        inner = {function.gather: frame[function.gather]}
+        inner = {name: frame[name] for name in (function.gather, ROUNDED)}
         for parameter, argument in zip(function.inputs, self.arguments, strict=True):
             inner[parameter.name] = argument.evaluate_as(parameter.type, frame)
         if self.place and function.output:

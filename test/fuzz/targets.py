@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from datatypes import Number, unpack
-from expressions import Frame
 from kernels import Kernel, program
-from reference import expected_results
+from reference import Expected, evaluate
 
 TARGETS = {
     "cpu": {"BRT_RUNTIME": "cpu"},
@@ -50,11 +49,11 @@ def are_identical(x: Number, y: Number) -> bool:
     return x == y and math.copysign(1, x) == math.copysign(1, y)
 
 
-def difference(kernel: Kernel, expected: Frame, line: str) -> str | None:
-    streams = [each for each in kernel.used_parameters() if each.is_written]
+def difference(expected: Expected, line: str) -> str | None:
+    streams = [each for each in expected.kernel.used_parameters() if each.is_written]
     for stream, text in zip(streams, line.split(",")[:-1], strict=True):
         found = [number for value in unpack(stream.type, bytes.fromhex(text)) for number in value]
-        wanted, size = expected[stream.name], len(stream.type.leaves)
+        wanted, size = expected.streams[stream.name], len(stream.type.leaves)
         if len(found) != len(wanted):
             return f"{stream.name} has {len(found) // size} elements, not {len(wanted) // size}"
         for i, (x, y) in enumerate(zip(found, wanted, strict=True)):
@@ -81,34 +80,45 @@ def execute(command: list[str], settings: dict[str, str]) -> tuple[list[str], st
     return result.stdout.decode().split("\n")[:-1], fault
 
 
-def run_on(
-    target: str, executable: Path, kernels: Sequence[Kernel], expected: Sequence[Frame]
-) -> Iterator[Failure]:
+def run_on(target: str, executable: Path, batch: Sequence[Expected]) -> Iterator[Failure]:
     # No generated kernel is seen twice, so the drivers' caches go away with the program.
     caches = dict.fromkeys(("POCL_CACHE_DIR", "BRT_CACHE_DIR"), str(executable.parent))
     done = 0
-    while done < len(kernels):
+    while done < len(batch):
         lines, fault = execute([str(executable), str(done)], {**TARGETS[target], **caches})
         for line in lines:
-            if message := difference(kernels[done], expected[done], line):
-                yield Failure(kernels[done], target, message)
+            if message := difference(batch[done], line):
+                yield Failure(batch[done].kernel, target, message)
             done += 1
         if fault or not lines:
-            yield Failure(kernels[min(done, len(kernels) - 1)], target, fault or "printed nothing")
+            culprit = batch[min(done, len(batch) - 1)].kernel
+            yield Failure(culprit, target, fault or "printed nothing")
             done += 1
 
 
-def find_failures(brcc: str, kernels: Sequence[Kernel], targets: Sequence[str]) -> list[Failure]:
+def check_batch(build: list[str], batch: Sequence[Expected], targets: list[str]) -> list[Failure]:
+    """A batch that does not compile is halved, until the kernels at fault stand alone."""
+    if not batch:
+        return []
     with tempfile.TemporaryDirectory(prefix="brook-fuzz-") as scratch:
         source, executable = Path(scratch, "batch.br"), Path(scratch, "batch")
-        source.write_text(program(kernels))
-        # The SSE level cannot fuse, so only unfused arithmetic has the same bits everywhere.
-        flags = ["--no-fma", "-O0", "-I", str(Path(__file__).resolve().parent)]
-        _, fault = execute([brcc, "build", str(source), *flags, "-o", str(executable)], {})
+        source.write_text(program([each.kernel for each in batch]))
+        _, fault = execute([*build, str(source), "-o", str(executable)], {})
         if not fault:
-            expected = [expected_results(kernel) for kernel in kernels]
-            return [each for t in targets for each in run_on(t, executable, kernels, expected)]
-    if len(kernels) == 1:
-        return [Failure(kernels[0], COMPILER, fault)]
-    halves = (kernels[: len(kernels) // 2], kernels[len(kernels) // 2 :])
-    return [each for half in halves for each in find_failures(brcc, half, targets)]
+            return [each for target in targets for each in run_on(target, executable, batch)]
+    if len(batch) == 1:
+        return [Failure(batch[0].kernel, COMPILER, fault)]
+    halves = (batch[: len(batch) // 2], batch[len(batch) // 2 :])
+    return [each for half in halves for each in check_batch(build, half, targets)]
+
+
+def find_failures(brcc: str, kernels: Sequence[Kernel], targets: list[str]) -> list[Failure]:
+    """Some levels fuse and some cannot, so fusing is turned off wherever it would show."""
+    build = [brcc, "build", "-O0", "-I", str(Path(__file__).resolve().parent)]
+    expected = [evaluate(kernel) for kernel in kernels]
+    return [
+        *check_batch(build, [each for each in expected if each.may_fuse], targets),
+        *check_batch(
+            [*build, "--no-fma"], [each for each in expected if not each.may_fuse], targets
+        ),
+    ]
