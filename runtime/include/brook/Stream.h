@@ -3,6 +3,9 @@
 #define BROOK_STREAM_H
 
 // Brook+ programs count on getting these from here.
+#include <assert.h>
+#include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
