@@ -1,6 +1,7 @@
 """Configures lit. CMake's lit.site.cfg.py loads this file, with the paths of the build."""
 
 import os
+import platform
 import shlex
 import sys
 from typing import Any
@@ -12,6 +13,7 @@ build = config.brook_binary_dir
 
 config.name = "brook"
 config.test_format = lit.formats.ShTest(execute_external=True)
+config.available_features.add(platform.machine())
 config.suffixes = [".br", ".test"]
 config.excludes = ["Inputs", "runtime", "support"]
 config.test_source_root = os.path.join(config.brook_source_dir, "test")

@@ -15,12 +15,12 @@ namespace {
 // Twice the width of a register gives each chain of dependent operations a second one to overlap.
 #if defined(__x86_64__)
 constexpr Level kLevels[] = {
-    {"sse", "x86-64-v2", 8, false},
-    {"avx2", "x86-64-v3", 16, true},
-    {"avx512", "x86-64-v4", 16, true},
+    {"sse", "x86-64-v2", 8, 16 * 16, false},
+    {"avx2", "x86-64-v3", 16, 16 * 32, true},
+    {"avx512", "x86-64-v4", 16, 32 * 64, true},
 };
 #else
-constexpr Level kLevels[] = {{"neon", "generic", 8, true}};
+constexpr Level kLevels[] = {{"neon", "generic", 8, 32 * 16, true}};
 #endif
 
 /// Each early return nests what follows it, so the code may be deeper than any that people write.

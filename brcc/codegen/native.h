@@ -13,6 +13,8 @@ struct Level {
   const char* name;
   const char* cpu;
   unsigned lanes;
+  /// The size of all its vector registers together.
+  unsigned registerBytes;
   bool hasFma;
 };
 

@@ -71,18 +71,17 @@ std::vector<codegen::EntryPoint> CompiledKernel::compileForGpu() {
   std::vector<codegen::EntryPoint> compiled;
   for (Entry& entry : entries_) {
     compiled.push_back(
-        {entry.symbol, passes::compileForGpu(entry.forGpu, {1, fastMath_, nullptr})});
+        {entry.symbol, passes::compileForGpu(entry.forGpu, {.fastMath = fastMath_})});
     entry.gpuGroup = compiled.back().function.group;
   }
   return compiled;
 }
 
-std::vector<codegen::EntryPoint> CompiledKernel::compileForCpu(unsigned lanes,
-                                                               Diagnostics* remarks) {
+std::vector<codegen::EntryPoint> CompiledKernel::compileForCpu(passes::Target target) {
+  // The loops and branches of a fold are not the user's.
+  if (function_.isReduce) target.remarks = nullptr;
   std::vector<codegen::EntryPoint> compiled;
   for (const Entry& entry : entries_) {
-    // The loops and branches of a fold are not the user's.
-    const passes::Target target{lanes, fastMath_, function_.isReduce ? nullptr : remarks};
     compiled.push_back({entry.symbol, passes::compileForCpu(entry.forCpu, target)});
   }
   return compiled;

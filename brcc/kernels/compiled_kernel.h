@@ -7,6 +7,7 @@
 #include "codegen/opencl.h"
 #include "kernels/kernel_unit.h"
 #include "lower/layout.h"
+#include "passes/passes.h"
 
 namespace brcc {
 
@@ -33,7 +34,7 @@ public:
   llvm::ArrayRef<Entry> entries() const { return entries_; }
 
   std::vector<codegen::EntryPoint> compileForGpu();
-  std::vector<codegen::EntryPoint> compileForCpu(unsigned lanes, Diagnostics* remarks);
+  std::vector<codegen::EntryPoint> compileForCpu(passes::Target target);
 
   bool reads(const lower::Slot& slot) const;
   bool usesPosition() const;

@@ -18,8 +18,8 @@ using codegen::Dialect;
 using codegen::EntryPoint;
 using Form = Dialect::Form;
 
-/// OpenCL C has no wider vector, and a driver splits it if its machine is narrower.
-constexpr unsigned kDriverLanes = 16;
+/// A driver's machine is not known, so the code is shaped for the commonest: AVX2.
+constexpr codegen::Level kDriver{"driver", "", brook::abi::kMaxLanes, 16 * 32, true};
 
 std::string digest(llvm::StringRef text) {
   return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true);
@@ -75,21 +75,18 @@ struct KernelUnit::State {
     return entries;
   }
 
-  const std::vector<EntryPoint>& forCpu(unsigned lanes) {
-    const auto [entries, isNew] = cpuEntries.try_emplace(lanes);
-    for (CompiledKernel& kernel : kernels) {
-      if (!isNew) break;
-      llvm::append_range(
-          entries->second,
-          kernel.compileForCpu(lanes, lanes == kDriverLanes ? &diagnostics : nullptr));
-    }
-    return entries->second;
+  std::vector<EntryPoint> forCpu(const codegen::Level& level) {
+    const passes::Target target{level.lanes, level.registerBytes, options.fastMath,
+                                &level == &kDriver ? &diagnostics : nullptr};
+    std::vector<EntryPoint> entries;
+    for (CompiledKernel& kernel : kernels) llvm::append_range(entries, kernel.compileForCpu(target));
+    return entries;
   }
 
   std::string gpuSource() { return codegen::printProgram(forGpu(), {Form::Gpu}); }
-  std::string lanesSource() { return codegen::printProgram(forCpu(kDriverLanes), {Form::Lanes}); }
+  std::string lanesSource() { return codegen::printProgram(forCpu(kDriver), {Form::Lanes}); }
   std::string nativeSource(const codegen::Level& level) {
-    return codegen::printProgram(forCpu(level.lanes), {Form::Native, level.hasFma});
+    return codegen::printProgram(forCpu(level), {Form::Native, level.hasFma});
   }
 
   KernelOptions options;
@@ -100,7 +97,6 @@ struct KernelUnit::State {
   syntax::Unit unit;
   sema::Analyzer analyzer;
   std::deque<CompiledKernel> kernels;
-  std::map<unsigned, std::vector<EntryPoint>> cpuEntries;
 };
 
 KernelUnit::KernelUnit(const KernelSource& source, KernelOptions options, Diagnostics& diagnostics)
@@ -131,7 +127,7 @@ std::optional<KernelSignature> KernelUnit::instantiate(llvm::StringRef name,
 }
 
 void KernelUnit::check() {
-  if (state_->lower() && state_->diagnostics.showsRemarks()) state_->forCpu(kDriverLanes);
+  if (state_->lower() && state_->diagnostics.showsRemarks()) state_->forCpu(kDriver);
 }
 
 std::string KernelUnit::list(Listing listing) {
@@ -144,7 +140,7 @@ std::string KernelUnit::list(Listing listing) {
     return text;
   } else if (listing == Listing::Ir) {
     for (const EntryPoint& entry : state.forGpu()) ir::print(entry.function, "gpu", out);
-    for (const EntryPoint& entry : state.forCpu(kDriverLanes))
+    for (const EntryPoint& entry : state.forCpu(kDriver))
       ir::print(entry.function, "cpu", out);
   } else if (listing == Listing::OpenCl) {
     out << "#ifndef BROOK_LANES\n// The GPU form: one element for each work-item.\n"

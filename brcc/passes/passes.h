@@ -10,6 +10,8 @@ namespace brcc::passes {
 struct Target {
   /// How many instances run side by side on a CPU: 1, 4, 8 or 16.
   unsigned lanes = 1;
+  /// The size of all the vector registers together.
+  unsigned registerBytes = 0;
   bool fastMath = false;
   /// Where remarks go, or null.
   Diagnostics* remarks = nullptr;
@@ -22,6 +24,9 @@ void removeDeadCode(ir::Function& function);
 /// Reports each barrier that only part of a work-group may reach.
 void checkBarriers(const ir::Function& function, Diagnostics& diagnostics);
 
+/// Counts in integers where a loop counts in floats.
+void countInIntegers(ir::Function& function, const Target& target);
+
 /// Makes one work-item run one instance.
 void scheduleForGpu(ir::Function& function, const Target& target);
 /// Makes one call run a range of instances or work-groups, as sweeps along x.
@@ -31,6 +36,8 @@ void scheduleForCpu(ir::Function& function, const Target& target);
 void inlineMath(ir::Function& function, const Target& target);
 /// Turns each sweep into a loop that runs `target.lanes` instances in each turn.
 void widen(ir::Function& function, const Target& target);
+/// The most bytes of vectors that an innermost loop of a widened function keeps alive at once.
+uint64_t registerPressure(const ir::Function& function);
 /// Moves what does not change in a loop out of it.
 void hoistInvariants(ir::Function& function, const Target& target);
 /// Spells out the cases that C leaves undefined, so that the printer can use C's operators.

@@ -15,6 +15,12 @@ struct Pass {
 
 constexpr Pass kSimplify{"simplify", simplify};
 
+constexpr Pass kCommonPasses[] = {
+    kSimplify,  // Leaves a counter's step in plain sight.
+    {"count-in-integers", countInIntegers},
+    kSimplify,
+};
+
 // The first pass of each list builds a new body, so the function that was given stays whole.
 constexpr Pass kGpuPasses[] = {
     {"schedule-gpu", scheduleForGpu},
@@ -76,7 +82,7 @@ uint64_t stackBytes(const ir::Function& function) {
 
 void prepare(ir::Function& function) {
   verifyAfter("lower", function);
-  function = run(kSimplify, function, {});
+  function = run(kCommonPasses, function, {});
 }
 
 ir::Function compileForGpu(ir::Function function, const Target& target) {
@@ -90,8 +96,13 @@ ir::Function compileForCpu(ir::Function function, Target target) {
     target.lanes =
         std::clamp<unsigned>(llvm::PowerOf2Ceil(function.group[0]), kFewestLanes, target.lanes);
   }
-  const ir::Function wide = run(kWidenPasses, function, target);
-  const ir::Function scalar = run(kWidenPasses, function, Target{1, target.fastMath, nullptr});
+  ir::Function wide = run(kWidenPasses, function, target);
+  // A loop that spills loses more than the second register of each value gains.
+  if (target.lanes > kFewestLanes && registerPressure(wide) > target.registerBytes * 9 / 8) {
+    target.lanes /= 2;
+    wide = run(kWidenPasses, function, target);
+  }
+  const ir::Function scalar = run(kWidenPasses, function, {.fastMath = target.fastMath});
   // Costs count an operation on all lanes as one, which flatters them about twice.
   const bool gains = 2 * ir::costOf(wide.body) < ir::costOf(scalar.body) * target.lanes &&
                      arrayBytes(wide) <= std::max(kMostArrayBytesInLanes, 2 * arrayBytes(scalar));

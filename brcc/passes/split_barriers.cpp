@@ -17,7 +17,7 @@ namespace {
 using namespace ir;
 
 /// Lanes past the end of a row may load this many cells beyond it.
-constexpr uint64_t kSpillPadding = 16;
+constexpr uint64_t kSpillPadding = brook::abi::kMaxLanes;
 /// An index that is computed again, not spilled, is still known to be contiguous when it is used.
 constexpr unsigned kMostRecomputedSteps = 8;
 

@@ -133,6 +133,10 @@ struct Parameter {
 /// Levels that the host's architecture lacks are null.
 inline constexpr unsigned kLevelCount = 3;
 
+/// A call stores only to its own instances. It may load, and ignore, fewer than this many elements
+/// that follow its last one in a row.
+inline constexpr unsigned kMaxLanes = 16;
+
 using NativeFunction = void(const void* block, void* const* buffers, uint64_t begin, uint64_t end);
 
 struct Entry {
