@@ -136,6 +136,17 @@ std::string Library::bitOperation(Op op, Type type, Arguments arguments) {
 
 /// Native code calls libbrook. See Note [Vector math] in brook/abi.h.
 std::string Library::math(llvm::StringRef name, Type type, Arguments arguments) {
+  // In PoCL 3.1, one huge angle in a vector spoils the results of the other lanes.
+  if (!dialect_.isNative() && type.lanes > 1 && (name == "sin" || name == "cos" || name == "tan")) {
+    const std::string vector = typeName(type);
+    return call(formatv("brook_{0}_{1}", name, vector), vector, parameterList(vector, 1),
+                spillLanes(type, "a") + formatv("#pragma nounroll\n  for (int i = 0; i < {0}; ++i) "
+                                                "a_lanes.at[i] = {1}(a_lanes.at[i]);\n"
+                                                "  return a_lanes.whole;",
+                                                type.lanes, name)
+                                            .str(),
+                arguments, Inlining::Never);
+  }
   const std::string symbol = formatv("brook_math_{0}_f{1}", name, ir::bitsOf(type.scalar));
   const std::string pointer = typeName(type.scalar) + "*";
   std::string operands;

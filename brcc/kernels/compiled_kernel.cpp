@@ -40,8 +40,10 @@ CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
       fastMath_(options.fastMath),
       layout_(lower::layOut(function, types, context_)) {
   const lower::Kernel kernel{function, layout_, context_, options.fuseMultiplyAdd, diagnostics};
+  const unsigned errorsBefore = diagnostics.errorCount();
+  const auto hasFailed = [&] { return diagnostics.errorCount() != errorsBefore; };
   const auto prepared = [&](ir::Function lowered) {
-    if (!diagnostics.hasErrors()) passes::prepare(lowered);
+    if (!hasFailed()) passes::prepare(lowered);
     return lowered;
   };
   const auto add = [&](const char* suffix, const ir::Function& forGpu, const ir::Function& forCpu) {
@@ -50,7 +52,7 @@ CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
 
   const ir::Function main =
       prepared(function.isReduce ? lower::lowerFold(kernel) : lower::lowerMap(kernel));
-  if (diagnostics.hasErrors()) return;
+  if (hasFailed()) return;
   add("", main, main);
   if (function.isReduce) {
     add("_group",
@@ -62,7 +64,7 @@ CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
   }
 
   passes::checkBarriers(main, diagnostics);
-  if (!diagnostics.hasErrors() && passes::stackBytes(main) > limits::kStackBytes) {
+  if (!hasFailed() && passes::stackBytes(main) > limits::kStackBytes) {
     diagnostics.report(function.location, Diag::ArraysTooLarge, function.name, limits::kStackBytes);
   }
 }

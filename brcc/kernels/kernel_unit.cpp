@@ -57,13 +57,12 @@ struct KernelUnit::State {
 
   /// Lowers the entry points that are new since the last call. Says whether all is well.
   bool lower() {
+    if (diagnostics.hasErrors()) return false;
     for (const sema::Function& function : program.functions) {
       const auto isThis = [&](const CompiledKernel& kernel) {
         return &kernel.function() == &function;
       };
-      if (diagnostics.hasErrors() || !function.isEntry || !function.body ||
-          llvm::any_of(kernels, isThis))
-        continue;
+      if (!function.isEntry || !function.body || llvm::any_of(kernels, isThis)) continue;
       kernels.emplace_back(function, idOf(function), program.types, options, diagnostics);
     }
     return !diagnostics.hasErrors();
@@ -76,10 +75,12 @@ struct KernelUnit::State {
   }
 
   std::vector<EntryPoint> forCpu(const codegen::Level& level) {
-    const passes::Target target{level.lanes, level.registerBytes, options.fastMath,
-                                &level == &kDriver ? &diagnostics : nullptr};
+    const passes::Target target{
+        level.lanes, level.registerBytes, options.fastMath,
+        &level == &kDriver && diagnostics.showsRemarks() ? &diagnostics : nullptr};
     std::vector<EntryPoint> entries;
-    for (CompiledKernel& kernel : kernels) llvm::append_range(entries, kernel.compileForCpu(target));
+    for (CompiledKernel& kernel : kernels)
+      llvm::append_range(entries, kernel.compileForCpu(target));
     return entries;
   }
 
@@ -140,8 +141,7 @@ std::string KernelUnit::list(Listing listing) {
     return text;
   } else if (listing == Listing::Ir) {
     for (const EntryPoint& entry : state.forGpu()) ir::print(entry.function, "gpu", out);
-    for (const EntryPoint& entry : state.forCpu(kDriver))
-      ir::print(entry.function, "cpu", out);
+    for (const EntryPoint& entry : state.forCpu(kDriver)) ir::print(entry.function, "cpu", out);
   } else if (listing == Listing::OpenCl) {
     out << "#ifndef BROOK_LANES\n// The GPU form: one element for each work-item.\n"
         << state.gpuSource() << "#else\n// The form for CPU drivers: many elements in lanes.\n"

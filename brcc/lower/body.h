@@ -101,6 +101,7 @@ private:
   Diagnostics& diagnostics_;
   size_t firstInstruction_;
   size_t statementCount_ = 0;
+  bool isRefused_ = false;
   unsigned discarded_;
   Frame* frame_ = nullptr;
   /// The place of the assignment whose right side is being lowered.

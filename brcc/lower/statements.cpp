@@ -27,7 +27,7 @@ ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Bind
 bool BodyLowering::isTooLarge() {
   const size_t size = b.context().instructionCount() - firstInstruction_;
   if (std::max(size, ++statementCount_) <= limits::kInstructions) return false;
-  if (!diagnostics_.hasErrors()) {
+  if (!std::exchange(isRefused_, true)) {
     diagnostics_.report(entry_.location, Diag::KernelTooLarge, entry_.name, limits::kInstructions);
   }
   return true;

@@ -18,9 +18,10 @@ constexpr int kLastFloatCount = 1 << 24;
 
 bool isCounter(const Value* parameter, const Value* first, const Value* next) {
   const Instruction* step = next->resultOf(Op::Add);
-  return parameter->scalar() == Scalar::F32 && first->isConstant() && !std::signbit(first->asDouble()) &&
-         first->asDouble() < kLastFloatCount && std::trunc(first->asDouble()) == first->asDouble() &&
-         step && step->operands[0] == parameter && step->operands[1]->isConstant() &&
+  return parameter->scalar() == Scalar::F32 && first->isConstant() &&
+         !std::signbit(first->asDouble()) && first->asDouble() < kLastFloatCount &&
+         std::trunc(first->asDouble()) == first->asDouble() && step &&
+         step->operands[0] == parameter && step->operands[1]->isConstant() &&
          step->operands[1]->asDouble() == 1;
 }
 
@@ -41,7 +42,8 @@ private:
       bind(instruction.results, b.convert(count, to));
     } else if (instruction.op == Op::Lt && !operands[1]->definer) {
       // The conversion makes a negative bound and NaN 0, and no count is below those either.
-      bind(instruction.results, b.lt(count, b.convert(b.unary(Op::Ceil, operands[1]), Scalar::U32)));
+      bind(instruction.results,
+           b.lt(count, b.convert(b.unary(Op::Ceil, operands[1]), Scalar::U32)));
     } else {
       copy(instruction);
     }
@@ -52,7 +54,8 @@ private:
     const Block& body = loop.blocks[0];
     Values initial = mapAll(loop.operands);
     Values counters;
-    for (const auto [parameter, first, next] : llvm::zip(body.parameters, loop.operands, body.yields)) {
+    for (const auto [parameter, first, next] :
+         llvm::zip(body.parameters, loop.operands, body.yields)) {
       if (!isCounter(parameter, first, next)) continue;
       counters.push_back(parameter);
       initial.push_back(b.convert(first, Scalar::U32));

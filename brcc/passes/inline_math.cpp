@@ -1,7 +1,7 @@
-// A call to a math library spills every vector register, which costs more than exp or log
-// themselves. So these, and the fmod that old programs use for indices, become arithmetic.
+// A call to a math library spills every vector register, which costs more than exp, log, sin or
+// cos themselves. So these, and the fmod that old programs use for indices, become arithmetic.
 //
-// The polynomials interpolate at Chebyshev nodes, and their error is under 0.2 units in the last
+// The polynomials interpolate at Chebyshev nodes, and their error is under 0.3 units in the last
 // place. test/programs/math_accuracy.br holds the results to OpenCL's bounds.
 #include <cmath>
 #include <numbers>
@@ -30,6 +30,14 @@ constexpr double kLogTerms[] = {-0.0767364148, 0.127226728,  -0.131275557,
                                 0.14204856,    -0.166266456, 0.200012345,
                                 -0.250007812,  0.3333333,    -0.499999976};
 
+/// (sin(r) - r) / r^3 and (cos(r) - 1) / r^2, in r^2, for |r| <= pi / 4.
+constexpr double kSinTerms[] = {-0.000195868828, 0.0083327436, -0.166666646};
+constexpr double kCosTerms[] = {2.44624445e-05, -0.00138875788, 0.0416666505, -0.5};
+/// pi / 2 as a sum. The products of all but the last part with a whole number of 12 bits are exact.
+constexpr double kHalfPiParts[] = {0x1.922p+0, -0x1.2aep-18, -0x1.deap-31, 0x1.184p-44,
+                                   0x1.a62634p-58};
+constexpr double kLargestReducedAngle = 4096;
+
 class MathInliner : public Rewriter {
 public:
   using Rewriter::Rewriter;
@@ -46,17 +54,48 @@ private:
     case MathFunction::Log: return bind(instruction.results, log(x, 1));
     case MathFunction::Log2: return bind(instruction.results, log(x, log2e));
     case MathFunction::Log10: return bind(instruction.results, log(x, log10e));
+    case MathFunction::Sin: return bind(instruction.results, wave(MathFunction::Sin, x));
+    case MathFunction::Cos: return bind(instruction.results, wave(MathFunction::Cos, x));
     case MathFunction::Fmod:
       return bind(instruction.results, fmod(x, map(instruction.operands[1])));
     default: copy(instruction);
     }
   }
 
-  /// x + x^2 * p(x).
-  const Value* series(const Value* x, llvm::ArrayRef<double> terms) {
+  const Value* polynomial(const Value* x, llvm::ArrayRef<double> terms) {
     const Value* sum = b.constant(Scalar::F32, terms.front());
     for (const double term : terms.drop_front()) sum = b.mulAdd(sum, x, term);
-    return b.mulAdd(sum, b.mul(x, x), x);
+    return sum;
+  }
+
+  /// x + x^2 * p(x).
+  const Value* series(const Value* x, llvm::ArrayRef<double> terms) {
+    return b.mulAdd(polynomial(x, terms), b.mul(x, x), x);
+  }
+
+  /// sin or cos, from the angle's distance to the nearest quarter turn.
+  const Value* wave(MathFunction function, const Value* x) {
+    const Value* angle = b.unary(Op::Abs, x);
+    const Value* isSmall = b.lt(angle, kLargestReducedAngle);
+    const Value* quarters =
+        b.unary(Op::Floor, b.mulAdd(b.select(isSmall, angle, 0), 2 / std::numbers::pi, 0.5));
+    const Value* r = angle;
+    for (const double part : kHalfPiParts) r = b.mulAdd(quarters, -part, r);
+    const Value* square = b.mul(r, r);
+    const Value* sine = b.mulAdd(polynomial(square, kSinTerms), b.mul(square, r), r);
+    const Value* cosine = b.mulAdd(polynomial(square, kCosTerms), square, 1);
+
+    const bool isSine = function == MathFunction::Sin;
+    const Value* quadrant =
+        b.add(b.pure(Op::ConvertInRange, Scalar::I32, quarters), isSine ? 0 : 1);
+    const Value* size = b.select(b.eq(b.bitAnd(quadrant, 1), 0), sine, cosine);
+    const Value* sign = b.shl(quadrant, 30);
+    if (isSine) sign = b.binary(Op::Xor, sign, b.bitcast(x, Scalar::I32));
+    const Value* usual = b.bitcast(
+        b.binary(Op::Xor, b.bitcast(size, Scalar::I32), b.bitAnd(sign, INT32_MIN)), Scalar::F32);
+    return b.branch(
+        isSmall, [&] { return Values{usual}; }, [&] { return Values{b.math(function, x)}; },
+        kLikely)[0];
   }
 
   /// Unlike min and max, these keep a NaN.

@@ -91,6 +91,8 @@ ir::Function compileForGpu(ir::Function function, const Target& target) {
 
 ir::Function compileForCpu(ir::Function function, Target target) {
   constexpr unsigned kFewestLanes = 4;
+  // Widths are tried in silence, and remarks are made only about the one that is taken.
+  Diagnostics* const remarks = std::exchange(target.remarks, nullptr);
   function = run(kCpuSchedulePasses, std::move(function), target);
   if (function.isGrouped()) {
     target.lanes =
@@ -106,8 +108,12 @@ ir::Function compileForCpu(ir::Function function, Target target) {
   // Costs count an operation on all lanes as one, which flatters them about twice.
   const bool gains = 2 * ir::costOf(wide.body) < ir::costOf(scalar.body) * target.lanes &&
                      arrayBytes(wide) <= std::max(kMostArrayBytesInLanes, 2 * arrayBytes(scalar));
-  if (!gains && target.remarks)
-    target.remarks->report(function.location, Diag::ScalarRemark, function.name);
+  if (remarks && gains) {
+    target.remarks = remarks;
+    wide = run(kWidenPasses, function, target);
+  } else if (remarks) {
+    remarks->report(function.location, Diag::ScalarRemark, function.name);
+  }
   return run(kCpuFinishPasses, gains ? wide : scalar, target);
 }
 

@@ -21,7 +21,9 @@ uint64_t pressureIn(const Instruction& loop) {
 
   llvm::DenseSet<const Value*> live;
   uint64_t bytes = 0;
-  const auto keep = [&](const Value* value) { bytes += live.insert(value).second ? bytesHeld(value) : 0; };
+  const auto keep = [&](const Value* value) {
+    bytes += live.insert(value).second ? bytesHeld(value) : 0;
+  };
   // What comes from outside is needed again in the next turn.
   for (const Instruction* instruction : body.body) {
     forEachUse(*instruction, [&](const Value* use) {

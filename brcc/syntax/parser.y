@@ -244,7 +244,7 @@ block
 statements
   : %empty {}
   | statements statement { $$ = $1; $$.push_back($2); }
-  | statements error ";" { $$ = $1; }
+  | statements error ";" { $$ = $1; yyerrok; }
   | statements error block { $$ = $1; (void)$3; }
   ;
 

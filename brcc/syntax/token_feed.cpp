@@ -38,6 +38,11 @@ void TokenFeed::declareType(llvm::StringRef name) {
   hiddenTypes_.erase(name);
 }
 
+void TokenFeed::declareKernel(llvm::StringRef name) {
+  const auto isTemplate = [](const Token& token) { return token.kind == T::TEMPLATE; };
+  if (llvm::any_of(tokens_, isTemplate)) fileScope_.templates.insert(name);
+}
+
 bool TokenFeed::isType(llvm::StringRef name) const {
   return (fileScope_.types.contains(name) || localTypes_.contains(name)) &&
          !hiddenTypes_.contains(name);

@@ -27,7 +27,8 @@ public:
 
   /// Makes a typedef or a tag known: to the whole file unless it lies in a kernel.
   void declareType(llvm::StringRef name);
-  void declareTemplate(llvm::StringRef name) { fileScope_.templates.insert(name); }
+  /// If the declaration is a template, its name takes arguments in angle brackets from now on.
+  void declareKernel(llvm::StringRef name);
 
 private:
   TokenKind classifyWord(std::string& text);

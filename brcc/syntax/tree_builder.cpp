@@ -69,6 +69,7 @@ Function* TreeBuilder::function(const Declaration& specifiers, Name name,
                          parameters[0]->declarators[0].name.text.empty();
   function_ = &unit_.functions.emplace_back();
   function_->name = std::move(name);
+  feed_.declareKernel(function_->name.text);
   function_->qualifiers = specifiers.qualifiers;
   function_->returnType = specifiers.type;
   if (!takesVoid) function_->parameters = std::move(parameters);
@@ -79,7 +80,6 @@ void TreeBuilder::addItem(Function* function) {
   function_ = nullptr;
   if (!function->qualifiers.isKernel && !function->qualifiers.isReduce) return;
   function->hasSyntaxErrors = hasErrors_;
-  if (!function->templateParameters.empty()) feed_.declareTemplate(function->name.text);
   unit_.items.push_back({source_, function, nullptr});
 }
 

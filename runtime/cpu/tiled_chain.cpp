@@ -60,7 +60,8 @@ void runTiled(const Chain& chain, unsigned level) {
 
   std::vector<uint64_t> tileOffsets = {0};
   for (const uint32_t size : chain.tileElementSizes)
-    tileOffsets.push_back(tileOffsets.back() + roundUp((tileLength + abi::kMaxLanes) * size, sizeof(CacheLine)));
+    tileOffsets.push_back(tileOffsets.back() +
+                          roundUp((tileLength + abi::kMaxLanes) * size, sizeof(CacheLine)));
 
   parallelFor(count, grain, [&](uint64_t begin, uint64_t end) {
     runTiles(chain, level, tileOffsets, tileLength, chain.begin + begin, chain.begin + end);

@@ -61,7 +61,8 @@ struct View {
   uint32_t extent[kMaxRank];
 };
 
-/// Component c is low[c] + k * step[c], where k is the position on axis c, or on x if the rank is 1.
+/// Component c is low[c] + k * step[c], where k is the position on axis c, or on x if the rank
+/// is 1.
 struct IteratorRange {
   uint32_t extent[kMaxRank];
   float low[kMaxRank];
@@ -203,7 +204,8 @@ struct Kernel {
 
 // Note [Vector math]
 // Native code calls these functions of libbrook, where NAME is brook_math_FUNCTION_f32 or _f64:
-//   extern "C" void NAME(T* result, const T* a, uint32_t count) for sin, cos, tan, asin, acos, atan,
+//   extern "C" void NAME(T* result, const T* a, uint32_t count) for sin, cos, tan, asin, acos,
+//   atan,
 //     sinh, cosh, tanh, exp, exp2, log, log2, log10 and erf;
 //   with a second operand, `const T* b`, for atan2, pow and fmod; and with a third for fma.
 // The count is 1, 4, 8 or 16, and the pointers are aligned to T only. Results meet OpenCL's error
