@@ -41,6 +41,7 @@ public:
 void execute(const CallRequest& request, const LaunchRange& range) {
   const CallScope scope(request.kernel);
   Call& call = scope.call;
+  call.dispatch.instanceCost = range.instanceCost;
   try {
     collectArguments(call, request.arguments, request.reducesToVariable);
     switch (request.kernel.kind) {
@@ -97,6 +98,8 @@ void setLaunchOffset(uint4 offset) {
 }
 
 void setLaunchSize(uint4 size) { nextRange.size = Extents{size.x, size.y, size.z, size.w}; }
+
+void setInstanceCost(uint64_t cost) { nextRange.instanceCost = cost; }
 
 void call(const abi::Kernel& kernel, const void* const* arguments) {
   run({kernel, arguments, /*reducesToVariable=*/false});

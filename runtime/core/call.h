@@ -41,6 +41,8 @@ struct Operand {
 struct LaunchRange {
   std::optional<Extents> offset;
   std::optional<Extents> size;
+  /// See Dispatch::instanceCost.
+  uint64_t instanceCost = 0;
 };
 
 struct Call {

@@ -21,6 +21,7 @@ struct Dispatch {
     kernel = &next;
     entry = &next.main;
     launch = {};
+    instanceCost = 0;
     block.assign(roundUp(next.blockSize, alignof(uint64_t)), std::byte{});
     buffers.clear();
   }
@@ -41,6 +42,8 @@ struct Dispatch {
   const abi::Kernel* kernel = nullptr;
   const abi::Entry* entry = nullptr;
   abi::Launch launch = {};
+  /// If not 0, replaces Entry::cost: the caller knows how long the kernel's loops are.
+  uint64_t instanceCost = 0;
   std::vector<std::byte> block;
   std::vector<Memory> buffers;
 };

@@ -34,7 +34,9 @@ public:
   Storage(const abi::ElementType& type, unsigned rank, const Extents& extents);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
-  ~Storage() { contents_->isCurrent = false; }
+  ~Storage() {
+    if (!isBorrower_) contents_->isCurrent = false;
+  }
 
   const abi::ElementType& type() const { return type_; }
   unsigned rank() const { return rank_; }
@@ -58,6 +60,13 @@ public:
   void replace(Buffer buffer);
   void replace(std::shared_ptr<Contents> contents);
 
+  /// Shares the contents of `owner`, which are in a buffer and at least as large, until the owner
+  /// gets new ones. A borrower must never be overwritten whole, which would replace them.
+  void borrow(const Storage& owner) {
+    contents_ = owner.contents_;
+    isBorrower_ = true;
+  }
+
   /// If set, the initial values are these and not zeros.
   std::optional<abi::IteratorRange> iterator;
   /// Set on the result of a vout: its elements without the padding.
@@ -77,6 +86,7 @@ private:
   unsigned rank_;
   Extents extents_;
   std::shared_ptr<Contents> contents_;
+  bool isBorrower_ = false;
 };
 
 /// A whole stream or a view of one. Only the count of handles ever changes.

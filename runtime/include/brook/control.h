@@ -39,6 +39,9 @@ namespace detail {
 BROOK_API void setLaunchOffset(uint4 offset);
 BROOK_API void setLaunchSize(uint4 size);
 
+/// Says about how many operations each instance of this thread's next call takes.
+BROOK_API void setInstanceCost(uint64_t cost);
+
 }  // namespace detail
 }  // namespace brook
 

@@ -1,0 +1,23 @@
+# The standard library is written in Brook and linked into libbrook, so it needs brcc to build.
+set(topics holes move)
+
+set(include_directories ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
+list(TRANSFORM include_directories PREPEND -I OUTPUT_VARIABLE include_flags)
+file(GLOB_RECURSE shared_sources CONFIGURE_DEPENDS
+  support/*.h include/*.br ${PROJECT_SOURCE_DIR}/runtime/include/brook/stdlib/*.h)
+
+add_library(brook_stdlib OBJECT support/checks.cpp support/old_names.cpp support/streams.cpp)
+foreach(topic IN LISTS topics)
+  add_custom_command(OUTPUT ${topic}.cpp BYPRODUCTS ${topic}.h
+    COMMAND brcc ${include_flags} -o ${topic} ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.br
+    DEPENDS brcc ${topic}.br ${shared_sources}
+    COMMENT "Compiling stdlib/${topic}.br"
+    VERBATIM)
+  target_sources(brook_stdlib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${topic}.cpp)
+endforeach()
+
+set_target_properties(brook_stdlib PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(brook_stdlib PRIVATE
+  ${include_directories} ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/brcc/host/include)
+target_sources(brook PRIVATE $<TARGET_OBJECTS:brook_stdlib>)
