@@ -239,7 +239,7 @@ KernelObjects HostProgram::objects() const {
 }
 
 std::string HostProgram::prelude() const {
-  std::string text = printPrelude(outline_.kernelSource, taggedKernels_);
+  std::string text = printPrelude(source_, outline_, taggedKernels_);
   // The one member of brook::Stream that needs <vector>, which other programs need not parse.
   if (outline_.hostWords.contains("toVector")) text += "#include <brook/Stream.h>\n";
   return text;

@@ -24,15 +24,39 @@ std::vector<llvm::StringRef> namesToHide(const KernelSource& source) {
   return names;
 }
 
+bool includes(const PreprocessedSource& source, llvm::StringRef header) {
+  return llvm::any_of(source.files, [&](const SourceFile& file) {
+    return llvm::any_of(file.includes, [&](const Include& other) { return other.name == header; });
+  });
+}
+
+/// BrookGPU's generated files included these for every program. They are slow to parse, so ours do
+/// only for a program that seems to rely on it.
+std::string reliedOnIncludes(const PreprocessedSource& source, const llvm::StringSet<>& words) {
+  std::string text;
+  const auto provide = [&](llvm::StringRef header, std::initializer_list<llvm::StringRef> names) {
+    const auto isUsed = [&](llvm::StringRef name) { return words.contains(name); };
+    if (isUsed("std") && llvm::any_of(names, isUsed) && !includes(source, header)) {
+      text += llvm::formatv("#include <{0}>\n", header);
+    }
+  };
+  provide("iostream", {"cin", "cout", "cerr"});
+  provide("string", {"string"});
+  provide("vector", {"vector"});
+  return text;
+}
+
 }  // namespace
 
-std::string printPrelude(const KernelSource& source, const llvm::StringSet<>& taggedKernels) {
-  const std::vector<llvm::StringRef> hidden = namesToHide(source);
+std::string printPrelude(const PreprocessedSource& source, const Outline& outline,
+                         const llvm::StringSet<>& taggedKernels) {
+  const std::vector<llvm::StringRef> hidden = namesToHide(outline.kernelSource);
   std::string text;
   for (const llvm::StringRef name : hidden) {
     text += llvm::formatv("#define {0} brook_hidden_{0}\n", name);
   }
   text += kImplicitIncludes;
+  text += reliedOnIncludes(source, outline.hostWords);
   text += "#include <brook/generated.h>\n";
   for (const llvm::StringRef name : hidden) text += llvm::formatv("#undef {0}\n", name);
 

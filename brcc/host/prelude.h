@@ -6,12 +6,13 @@
 #include <string>
 
 #include "source/clang_invocation.h"
-#include "support/kernel_source.h"
+#include "source/outline.h"
 
 namespace brcc {
 
-/// Includes the runtime and the implicit C headers, and declares the tags of `taggedKernels`.
-std::string printPrelude(const KernelSource& source, const llvm::StringSet<>& taggedKernels);
+/// Includes the runtime and the implicit headers, and declares the tags of `taggedKernels`.
+std::string printPrelude(const PreprocessedSource& source, const Outline& outline,
+                         const llvm::StringSet<>& taggedKernels);
 
 /// Lets old C through for the rest of the file: string literals as `char*`, and narrowing in
 /// braces.
