@@ -117,8 +117,17 @@ def integer(number: int, scalar: Scalar = INT) -> Literal:
     return Literal(Vector(scalar), [convert(number, scalar)])
 
 
+class Place(Expr):
+    @abstractmethod
+    def locate(self, frame: Frame) -> tuple[Value, Sequence[int]]: ...
+
+    def evaluate(self, frame: Frame) -> Value:
+        storage, positions = self.locate(frame)
+        return [storage[position] for position in positions]
+
+
 @dataclass
-class Variable(Expr):
+class Variable(Place):
     """Positions such as `instance()` are variables too, which the launch puts in each frame."""
 
     type: Type
@@ -127,14 +136,11 @@ class Variable(Expr):
     def source(self) -> str:
         return self.name
 
-    def evaluate(self, frame: Frame) -> Value:
-        return list(frame[self.name])
-
     def locate(self, frame: Frame) -> tuple[Value, Sequence[int]]:
         return frame[self.name], range(len(self.type.leaves))
 
 
-class Part(Expr):
+class Part(Place):
     """Some of the scalars of `base`."""
 
     base: Expr
@@ -145,10 +151,6 @@ class Part(Expr):
     def locate(self, frame: Frame) -> tuple[Value, Sequence[int]]:
         storage, positions = self.base.locate(frame)
         return storage, [positions[offset] for offset in self.offsets(frame)]
-
-    def evaluate(self, frame: Frame) -> Value:
-        storage, positions = self.locate(frame)
-        return [storage[position] for position in positions]
 
 
 @dataclass
@@ -212,7 +214,7 @@ class Subscript(Part):
 
 
 @dataclass
-class Element(Expr):
+class Element(Place):
     """An element of a gather or a scatter, with one vector index or one scalar for each axis."""
 
     type: Type
@@ -227,20 +229,14 @@ class Element(Expr):
         x_first = [number for index in self.indices[::-1] for number in index.evaluate(frame)]
         return [coordinate(number) for number in x_first[: len(self.shape)]][::-1]
 
-    def span(self, coordinates: list[int]) -> slice:
-        element = 0
-        for at, extent in zip(coordinates, self.shape, strict=True):
+    def locate(self, frame: Frame) -> tuple[Value, Sequence[int]]:
+        """Out of range it is a copy of the nearest element, so that a write is dropped."""
+        element, is_inside = 0, True
+        for at, extent in zip(self.coordinates(frame), self.shape, strict=True):
             element = element * extent + min(max(at, 0), extent - 1)
-        size = len(self.type.leaves)
-        return slice(element * size, (element + 1) * size)
-
-    def evaluate(self, frame: Frame) -> Value:
-        return frame[self.stream][self.span(self.coordinates(frame))]
-
-    def store(self, frame: Frame, value: Value) -> None:
-        coordinates = self.coordinates(frame)
-        if all(0 <= at < extent for at, extent in zip(coordinates, self.shape, strict=True)):
-            frame[self.stream][self.span(coordinates)] = value
+            is_inside &= 0 <= at < extent
+        storage, size = frame[self.stream], len(self.type.leaves)
+        return storage if is_inside else list(storage), range(element * size, (element + 1) * size)
 
 
 @dataclass

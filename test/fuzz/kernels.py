@@ -106,10 +106,11 @@ class Kernel(Node):
             x, y, z = (*self.group[::-1], 1, 1)[:3]
             lines.append(f"Attribute[GroupSize({x}, {y}, {z})]")
         declarations = ", ".join(parameter.declaration() for parameter in self.used_parameters())
-        lines.append(f"kernel void {self.name}({declarations}) {{")
+        lines.append(f"kernel void {self.name}({declarations})")
+        body = self.body.lines()
         if self.shared:
-            lines.append(f"  shared {declare(self.shared, SHARED_ARRAY)};")
-        lines += [*self.body.lines(), "}"]
+            body.insert(1, f"  shared {declare(self.shared, SHARED_ARRAY)};")
+        lines += body
         if mentions(lines, self.record.name):
             lines.insert(0, self.record.source())
         return "\n".join(lines) + "\n"

@@ -1,5 +1,6 @@
 """Turns a seed into a kernel, the shape of its launch, and its arguments."""
 
+import dataclasses
 import itertools
 import math
 from random import Random
@@ -8,7 +9,9 @@ from datatypes import (
     FLOAT,
     INT,
     INTEGERS,
+    LONG,
     UINT,
+    ULONG,
     Array,
     Struct,
     Type,
@@ -27,9 +30,19 @@ from expressions import (
 )
 from kernels import SHARED_ARRAY, Kernel, Parameter, Role
 from random_expressions import Expressions
-from random_statements import Maker, Statements
+from random_statements import COUNTER_DECLARATIONS, Maker, Statements
 from random_values import random_value, random_vector
-from statements import ATOMIC_OPERATIONS, Atomic, Body, Evaluation, Exchange, Jump, Push, Statement
+from statements import (
+    ATOMIC_OPERATIONS,
+    Atomic,
+    Body,
+    Evaluation,
+    Exchange,
+    Jump,
+    Push,
+    Statement,
+    Ticket,
+)
 
 # Around the widths of the vectors, which have 8 or 16 lanes.
 SHAPES: list[tuple[int, ...]] = [(1,), (7,), (16,), (17,), (33,), (47,), (53,), (64,)]
@@ -47,6 +60,7 @@ GROUPS: list[tuple[int, ...]] = [
     (4, 1),
 ]
 INSTANCE = Variable(Vector(INT, 4), "instance()")
+OUTPUT_POSITION = Variable(Vector(FLOAT, 4), "indexof(out0)")
 IN_GROUP = Variable(Vector(INT, 4), "instanceInGroup()")
 GROUP_ID = Variable(Vector(INT, 4), "groupId()")
 
@@ -101,15 +115,36 @@ class KernelMaker:
 
     def scatter(self) -> Maker:
         """Each instance has an element of its own, or none if that is out of range."""
-        type_ = random_vector(self.rng)
-        shape = (math.prod(self.shape) + self.rng.randint(0, 9),)
+        type_ = self.element_type()
+        shape = tuple(max(1, extent + self.rng.randint(-2, 9)) for extent in self.shape)
         self.add(Role.SCATTER, type_, "scattered", shape)
-        index = flattened(INSTANCE, self.shape)
-        if stride := self.rng.choice((0, 0, -1, 2)):
-            index = Apply("*", (index, integer(stride)))
-        index = Apply("+", (index, integer(self.rng.randint(-9, 9) + shape[0] * (stride < 0))))
-        place = Element(type_, "scattered", shape, (index,))
-        return lambda at: Evaluation(at.assign_to(place))
+        indices = []
+        for axis, extent in enumerate(reversed(shape)):
+            index: Expr = Swizzle(self.rng.choice((INSTANCE, OUTPUT_POSITION)), (axis,))
+            stride = self.rng.choice((1, 1, -1, 2))
+            if stride != 1:
+                index = Apply("*", (index, integer(stride)))
+            start = self.rng.randint(-1, 1) + extent * (stride < 0)
+            indices.append(Apply("+", (index, integer(start))))
+        element = Element(type_, "scattered", shape, tuple(reversed(indices)))
+
+        def make(at: Statements) -> Statement:
+            # Nothing is read, since out of range that would be a neighbour's element.
+            place = at.part_of(element)
+            return Evaluation(Assignment(place, "", at.values.near(place.vector, 2)))
+
+        return make
+
+    def ticket(self) -> Maker:
+        type_ = Vector(self.rng.choice((INT, UINT, LONG, ULONG)))
+        self.add(Role.SCATTER, type_, "tickets", (3,))
+        total = Element(type_, "tickets", (3,), (integer(2),))
+
+        def make(at: Statements) -> Statement:
+            queue = Cast(Vector(INT), at.values.test())
+            return Ticket(Element(type_, "tickets", (3,), (queue,)), total)
+
+        return make
 
     def atomic(self) -> Maker:
         """One function for the whole kernel, since two do not commute."""
@@ -176,10 +211,13 @@ class KernelMaker:
         checksum = self.add(Role.OUTPUT, Vector(UINT), "out0", self.shape)
         output = self.add(Role.OUTPUT, self.element_type(), "out1", self.shape)
 
-        positions = [INSTANCE, INSTANCE]
-        positions += [Variable(Vector(FLOAT, 4), f"indexof({n})") for n in ("out0", "out0", "in1")]
-        effects = [make() for make in (self.scatter, self.atomic) if self.chance(0.12)]
-        effects += [self.push()] * 2 if self.pushes else []
+        positions = [INSTANCE, OUTPUT_POSITION] * 2 + [Variable(Vector(FLOAT, 4), "indexof(in1)")]
+        if self.pushes:
+            effects = [self.push()]
+        else:
+            effects = [
+                make() for make in (self.scatter, self.atomic, self.ticket) if self.chance(0.1)
+            ]
         jumps = (Jump.RETURN, Jump.DISCARD) if not effects and self.chance(0.2) else (Jump.RETURN,)
         shared = exchange = None
         if self.group:
@@ -193,13 +231,16 @@ class KernelMaker:
             Expressions(rng, variables, uniforms, positions, gathers, len(self.shape)),
             [output, output, checksum, rng.choice(inputs)],
             self.record,
-            (f"{self.name}_f{number}" for number in itertools.count()),
+            (f"{number}_{self.name}" for number in itertools.count()),
             jumps=() if self.group else jumps,
             effects=tuple(effects),
             exchange=exchange,
         )
-        declarations = at.declare_locals(rng.randint(1, 4))
-        body = Body(declarations, at.block(rng.randint(2, 8)) + self.summary(at, checksum))
+        declarations = COUNTER_DECLARATIONS + at.declare_locals(rng.randint(1, 4))
+        statements = at.block(rng.randint(2, 8))
+        if self.group:
+            statements += dataclasses.replace(at, exchange=None, jumps=jumps).block(1)
+        body = Body(declarations, statements + self.summary(at, checksum))
         return Kernel(
             self.name,
             self.shape,

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from datatypes import INT, Array, Struct, Type, Vector
+from datatypes import BOOL, INT, Array, Struct, Type, Vector
 from expressions import (
     Apply,
     Assignment,
@@ -40,6 +40,7 @@ from statements import (
 DEEPEST_NESTING = 3
 DEEPEST_CALL = 2
 COUNTERS = [Variable(Vector(INT), f"i{depth}") for depth in range(DEEPEST_NESTING)]
+COUNTER_DECLARATIONS = tuple(Declaration(each.type, each.name, integer(0)) for each in COUNTERS)
 
 Maker = Callable[["Statements"], Statement]
 
@@ -51,13 +52,16 @@ class Statements:
     values: Expressions
     writable: list[Variable]
     record: Struct
-    function_names: Iterator[str]
+    # Makes the names of variables and functions distinct, across a whole program.
+    suffixes: Iterator[str]
     jumps: tuple[Jump, ...]
     result: Vector | None = None
     # Scatters, atomics and pushes.
     effects: tuple[Maker, ...] = ()
     # Holds barriers, so it is present only where the whole group arrives together.
     exchange: Maker | None = None
+    # Where there are barriers, jumps that the whole group must take together.
+    group_jumps: tuple[Jump, ...] = ()
     nesting: int = 0
     call_depth: int = 0
 
@@ -66,8 +70,8 @@ class Statements:
         self.chance = self.values.chance
 
     def declare_locals(self, count: int) -> tuple[Declaration, ...]:
-        declarations = [Declaration(each.type, each.name, integer(0)) for each in COUNTERS]
-        for number in range(count):
+        declarations = []
+        for _ in range(count):
             roll = self.rng.random()
             type_: Type
             if roll < 0.75:
@@ -80,7 +84,7 @@ class Statements:
                 most = max(2, 9 // len(element.leaves))
                 type_ = Array(element, self.rng.randint(2, most)) if roll < 0.93 else self.record
                 value = Literal(type_, random_value(self.rng, type_))
-            variable = Variable(type_, f"v{number}")
+            variable = Variable(type_, f"v{next(self.suffixes)}")
             is_table = isinstance(type_, Array) and self.chance(0.2)
             declarations.append(Declaration(type_, variable.name, value, is_table))
             self.values.variables.append(variable)
@@ -88,13 +92,26 @@ class Statements:
                 self.writable.append(variable)
         return tuple(declarations)
 
+    def scope(self, size: int) -> Statement:
+        """Its variables start afresh each time round a loop."""
+        values = dataclasses.replace(self.values, variables=list(self.values.variables))
+        inner = dataclasses.replace(self, values=values, writable=list(self.writable))
+        declarations = inner.declare_locals(1)
+        body = inner.block(size - 1)
+        place = self.place()
+        own = values.with_width(
+            values.numeric_part(values.variables[len(self.values.variables)]), 1
+        )
+        return Body(declarations, (*body, Evaluation(Assignment(place, "+", own))))
+
     def block(self, size: int) -> Block:
         """About `size` statements, counting those within others."""
         block: list[Statement] = []
         while size > 0:
             inner = self.rng.randint(1, size)
             if size > 1 and self.nesting < DEEPEST_NESTING and self.chance(0.55):
-                maker = self.rng.choice((self.branch,) * 3 + (self.loop,) * 3 + (self.switch,))
+                makers = (self.branch, self.loop, self.switch, self.scope)
+                maker = self.rng.choices(makers, (3, 3, 1, min(self.nesting, 2)))[0]
                 block.append(maker(inner))
                 size -= inner
             else:
@@ -105,13 +122,18 @@ class Statements:
     def simple(self) -> Statement:
         if self.exchange and self.chance(0.4):
             return self.exchange(self)
+        if self.group_jumps and self.chance(0.3):
+            return If(self.values.uniform().test(), (Leave(self.rng.choice(self.group_jumps)),))
         if self.effects and self.chance(0.3):
             return self.rng.choice(self.effects)(self)
         if self.jumps and self.chance(0.3 if self.nesting else 0.06):
             before = (Evaluation(self.assignment()),) if self.chance(0.4) else ()
             return If(self.values.test(), (*before, self.leave()))
-        if self.call_depth < DEEPEST_CALL and self.chance(0.07):
-            return self.call()
+        if self.calls(0.07):
+            target = self.place()
+            call = self.call(target.vector)
+            # An index may read the `out` argument, and C does not say which comes first.
+            return Evaluation(call if "[" in target.source() else Assignment(target, "", call))
         if self.chance(0.06):
             test = self.values.test()
             first = self.assign_to(self.values.with_width(self.place(), 1))
@@ -127,7 +149,10 @@ class Statements:
         return Leave(jump)
 
     def place(self) -> Expr:
-        place = self.values.numeric_part(self.rng.choice(self.writable))
+        return self.part_of(self.rng.choice(self.writable))
+
+    def part_of(self, whole: Expr) -> Expr:
+        place = self.values.numeric_part(whole)
         width = place.vector.width
         if width == 1 or self.chance(0.4):
             return place
@@ -150,12 +175,13 @@ class Statements:
         return Assignment(place, operator, change)
 
     def nested(self, is_converged: bool, *jumps: Jump) -> Statements:
-        """A group that is converged stays so, since nothing jumps out of such a statement."""
+        """No instance jumps out of a converged statement by itself."""
         return dataclasses.replace(
             self,
             nesting=self.nesting + 1,
             exchange=self.exchange if is_converged else None,
             jumps=() if is_converged else (*self.jumps, *jumps),
+            group_jumps=(*self.group_jumps, *jumps) if is_converged else (),
         )
 
     def stays_converged(self) -> bool:
@@ -165,6 +191,8 @@ class Statements:
         is_converged = self.stays_converged()
         inner = self.nested(is_converged)
         test = (self.values.uniform() if is_converged else self.values).test()
+        if not is_converged and self.calls(0.06):
+            test = ShortCircuit(self.rng.choice(("&&", "||")), test, self.call(Vector(BOOL)))
         first = self.rng.randint(1, size)
         arms = [inner.block(first), inner.block(size - first)]
         for i, arm in enumerate(arms):
@@ -182,6 +210,8 @@ class Statements:
         bounds = self.values.uniform() if is_converged or self.chance(0.35) else self.values
         first = self.small_count(bounds, 1) if self.chance(0.25) else integer(0)
         limit = self.small_count(bounds, 3 if self.nesting else self.rng.choice((3, 7)))
+        if not is_converged and self.calls(0.06):
+            limit = Apply("&", (self.call(Vector(INT)), integer(3)))
         counter = COUNTERS[self.nesting]
         inner = self.nested(is_converged, *(Jump.BREAK, Jump.CONTINUE) * 2)
         # To the lanes still in a loop its counter looks uniform, but a barrier needs the real thing.
@@ -208,8 +238,10 @@ class Statements:
             cases.append(Case(label, inner.block(self.rng.randint(0, size // 2 + 1)) + ending))
         return Switch(selector, tuple(cases))
 
-    def call(self) -> Statement:
-        target = self.place()
+    def calls(self, probability: float) -> bool:
+        return self.call_depth < DEEPEST_CALL and self.chance(probability)
+
+    def call(self, result: Vector) -> Call:
         place = self.rng.choice(self.writable)
         output = None if isinstance(place.type, Array) else Variable(place.type, "written")
         inputs = [Variable(Vector(INT), "count"), Variable(random_vector(self.rng), "given")]
@@ -220,28 +252,21 @@ class Statements:
             values,
             parameters[1:],
             self.record,
-            self.function_names,
+            self.suffixes,
             jumps=(Jump.RETURN,) * 2,
-            result=target.vector,
+            result=result,
             call_depth=self.call_depth + 1,
         )
-        body = Body(
-            callee.declare_locals(self.rng.randrange(3)), callee.block(self.rng.randint(1, 4))
-        )
+        declarations = COUNTER_DECLARATIONS + callee.declare_locals(self.rng.randrange(3))
+        body = Body(declarations, callee.block(self.rng.randint(1, 4)))
         function = Function(
-            next(self.function_names),
+            f"f{next(self.suffixes)}",
             gather.name,
             gather.declaration(),
             tuple(inputs),
             output,
             body,
-            values.of_type(target.vector, 2),
+            values.of_type(result, 2),
         )
         arguments = tuple(self.values.near(each.vector, 1) for each in inputs)
-        call = Call(function, arguments, place if output else None)
-        # The target may be indexed by the `out` argument, and the two are not sequenced.
-        return Evaluation(Assignment(target, "", call) if is_plain(target) else call)
-
-
-def is_plain(place: Expr) -> bool:
-    return "[" not in place.source()
+        return Call(function, arguments, place if output else None)

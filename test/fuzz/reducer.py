@@ -34,7 +34,7 @@ def simpler_expressions(expr: Expr) -> Iterator[Expr]:
 
 def is_fixed(node: Node, field: str) -> bool:
     """Places stay places, and the index of a write stays the instance's own."""
-    return field == "place" or (isinstance(node, Exchange) and field == "publish")
+    return field in ("place", "total") or (isinstance(node, Exchange) and field == "publish")
 
 
 def replacements(node: Node, part: object, edits_expressions: bool) -> Iterator[Node]:

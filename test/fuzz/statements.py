@@ -8,8 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 
-from datatypes import INT, Type, Value, Vector, declare
-from expressions import ROUNDED, Assignment, Element, Expr, Frame, Node, Variable, listed
+from datatypes import INT, LONG, Type, Value, Vector, declare
+from expressions import ROUNDED, Assignment, Element, Expr, Frame, Node, Variable, integer, listed
 
 
 class Jump(enum.Enum):
@@ -129,6 +129,22 @@ ATOMIC_OPERATIONS = {
 
 
 @dataclass
+class Ticket(Simple):
+    """Whichever instance draws which ticket, the tickets add up to the same total."""
+
+    place: Element
+    total: Element
+
+    def lines(self) -> list[str]:
+        return [f"atomicAdd({self.total.source()}, atomicAdd({self.place.source()}, 1) ^ 21);"]
+
+    def perform(self, frame: Frame) -> None:
+        ticket = int(self.place.evaluate(frame)[0])
+        Assignment(self.place, "+", integer(1)).evaluate(frame)
+        Assignment(self.total, "+", integer(ticket ^ 21, LONG)).evaluate(frame)
+
+
+@dataclass
 class Push(Simple):
     place: Variable
     value: Expr
@@ -239,7 +255,7 @@ class Switch(Statement):
 
 
 @dataclass
-class Body(Node):
+class Body(Statement):
     declarations: tuple[Declaration, ...]
     statements: Block
 
@@ -249,7 +265,7 @@ class Body(Node):
         for declaration in reversed(self.declarations):
             if mentions(lines, declaration.name):
                 lines = indented([declaration]) + lines
-        return lines
+        return ["{", *lines, "}"]
 
     def run(self, frame: Frame) -> Execution:
         return run_block(self.declarations + self.statements, frame)
@@ -271,8 +287,8 @@ class Function(Node):
         parameters = [self.gather_declaration, *(declare(v.type, v.name) for v in self.inputs)]
         if self.output:
             parameters.append(f"out {declare(self.output.type, self.output.name)}<>")
-        header = f"kernel {self.result.type.name} {self.name}({', '.join(parameters)}) {{"
-        return [header, *self.whole_body().lines(), "}"]
+        header = f"kernel {self.result.type.name} {self.name}({', '.join(parameters)})"
+        return [header, *self.whole_body().lines()]
 
     def whole_body(self) -> Body:
         last = Leave(Jump.RETURN, self.result)
