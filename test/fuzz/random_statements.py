@@ -35,6 +35,7 @@ from statements import (
     Loop,
     Statement,
     Switch,
+    mentions,
 )
 
 DEEPEST_NESTING = 3
@@ -222,6 +223,9 @@ class Statements:
             uniforms=self.values.uniforms + [counter] * 2 * is_uniform,
         )
         keyword = self.rng.choice(("for", "for", "while", "do"))
+        if mentions([limit.source()], counter.name):
+            # The other forms step the counter in the test, where C does not order the two.
+            keyword = "for"
         body = inner.block(size)
         if counter not in self.values.variables:
             self.values.variables.append(counter)
