@@ -105,8 +105,9 @@ ir::Function compileForCpu(ir::Function function, Target target) {
     wide = run(kWidenPasses, function, target);
   }
   const ir::Function scalar = run(kWidenPasses, function, {.fastMath = target.fastMath});
-  // Costs count an operation on all lanes as one, which flatters them about twice.
-  const bool gains = 2 * ir::costOf(wide.body) < ir::costOf(scalar.body) * target.lanes &&
+  // Costs count an operation on all lanes as one, but a core does about three scalar ones
+  // meanwhile.
+  const bool gains = 3 * ir::costOf(wide.body) < ir::costOf(scalar.body) * target.lanes &&
                      arrayBytes(wide) <= std::max(kMostArrayBytesInLanes, 2 * arrayBytes(scalar));
   if (remarks && gains) {
     target.remarks = remarks;
