@@ -19,7 +19,13 @@ TARGETS = {
     "avx2": {"BRT_RUNTIME": "cpu", "BRT_ISA": "avx2"},
     "avx512": {"BRT_RUNTIME": "cpu", "BRT_ISA": "avx512"},
     "opencl-lanes": {"BRT_RUNTIME": "opencl", "BRT_OPENCL_FORM": "lanes"},
-    "opencl-gpu": {"BRT_RUNTIME": "opencl", "BRT_OPENCL_FORM": "gpu"},
+    # PoCL 3.1's loops over work-items give wrong results for a barrier in a branch of a group that
+    # is one item wide. It is right if it unrolls them, which it does up to the threshold.
+    "opencl-gpu": {
+        "BRT_RUNTIME": "opencl",
+        "BRT_OPENCL_FORM": "gpu",
+        "POCL_FULL_REPLICATION_THRESHOLD": "4",
+    },
 }
 OPENCL_TARGETS = ["opencl-lanes", "opencl-gpu"]
 # Stands for the target in the report of a kernel that does not compile.
