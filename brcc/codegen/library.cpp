@@ -163,9 +163,25 @@ std::string Library::math(llvm::StringRef name, Type type, Arguments arguments) 
                  arguments);
 }
 
+/// LLVM does not reliably find x86's instruction for this, and a masked loop tests in every turn.
 std::string Library::quantifier(bool isAny, Type type, Arguments arguments) {
-  return builtin(isAny ? "any" : "all", "int", parameterList(typeName(type), 1),
-                 formatv("return __builtin_reduce_{0}(a) < 0;", isAny ? "or" : "and"), arguments);
+  const auto signs = [&](unsigned lanes) -> std::string {
+    std::string halved = "a";
+    for (unsigned width = type.lanes; width > lanes; width /= 2) {
+      halved = formatv("({0}.lo {1} {0}.hi)", halved, isAny ? "|" : "&");
+    }
+    return formatv("__builtin_ia32_movmskps{0}(as_float{1}({2})) {3}", lanes == 8 ? "256" : "",
+                   lanes, halved, isAny ? "!= 0" : "== " + std::to_string((1U << lanes) - 1));
+  };
+  const std::string name = isAny ? "any" : "all";
+  const std::string portable =
+      dialect_.isNative() ? formatv("__builtin_reduce_{0}(a) < 0", isAny ? "or" : "and").str()
+                          : name + "(a)";
+  return call(formatv("brook_{0}{1}", name, type.lanes), "bool", parameterList(typeName(type), 1),
+              formatv("#if defined(__AVX512F__) || !defined(__SSE__)\n  return {0};\n"
+                      "  #elif defined(__AVX__)\n  return {1};\n  #else\n  return {2};\n  #endif",
+                      portable, signs(std::min(type.lanes, 8U)), signs(4)),
+              arguments);
 }
 
 std::string Library::resize(Type type, Arguments arguments) {

@@ -25,6 +25,14 @@ bool isCounter(const Value* parameter, const Value* first, const Value* next) {
          step->operands[1]->asDouble() == 1;
 }
 
+bool isUsedAsIndex(const Value* counter, const Block& body) {
+  bool isUsed = false;
+  walk(body, [&](const Instruction& each) {
+    isUsed |= each.op == Op::Coordinate && each.operands[0] == counter;
+  });
+  return isUsed;
+}
+
 class CounterRewriter : public Rewriter {
 public:
   using Rewriter::Rewriter;
@@ -56,7 +64,7 @@ private:
     Values counters;
     for (const auto [parameter, first, next] :
          llvm::zip(body.parameters, loop.operands, body.yields)) {
-      if (!isCounter(parameter, first, next)) continue;
+      if (!isCounter(parameter, first, next) || !isUsedAsIndex(parameter, body)) continue;
       counters.push_back(parameter);
       initial.push_back(b.convert(first, Scalar::U32));
     }

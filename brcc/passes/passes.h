@@ -32,6 +32,8 @@ void scheduleForGpu(ir::Function& function, const Target& target);
 /// Makes one call run a range of instances or work-groups, as sweeps along x.
 void scheduleForCpu(ir::Function& function, const Target& target);
 
+/// Unrolls short loops of a known length that read a stream.
+void unrollStencils(ir::Function& function, const Target& target);
 /// Replaces the commonest library functions by arithmetic, which runs in lanes without a call.
 void inlineMath(ir::Function& function, const Target& target);
 /// Turns each sweep into a loop that runs `target.lanes` instances in each turn.

@@ -29,6 +29,7 @@ constexpr Pass kGpuPasses[] = {
 };
 
 constexpr Pass kCpuSchedulePasses[] = {
+    {"unroll-stencils", unrollStencils},
     {"inline-math", inlineMath},
     {"schedule-cpu", scheduleForCpu},
     kSimplify,  // Drops the spills that no later sweep loads, before they are widened.
@@ -99,8 +100,8 @@ ir::Function compileForCpu(ir::Function function, Target target) {
         std::clamp<unsigned>(llvm::PowerOf2Ceil(function.group[0]), kFewestLanes, target.lanes);
   }
   ir::Function wide = run(kWidenPasses, function, target);
-  // A loop that spills loses more than the second register of each value gains.
-  if (target.lanes > kFewestLanes && registerPressure(wide) > target.registerBytes * 9 / 8) {
+  // A few spills cost less than the second register of each value gains, but many cost more.
+  if (target.lanes > kFewestLanes && registerPressure(wide) > target.registerBytes * 2) {
     target.lanes /= 2;
     wide = run(kWidenPasses, function, target);
   }

@@ -16,7 +16,21 @@ using namespace ir;
 
 /// An arm that costs more is skipped when no lane takes it. Every loop costs more, as it must: a
 /// uniform loop that no instance would enter need not end.
-constexpr uint64_t kCostOfUnguardedArm = 16;
+constexpr uint64_t kCostOfUnguardedArm = 10;
+
+/// In `while (n < limit && ...)` the uniform part becomes a plain exit, and stays out of the mask.
+/// Gives the rest of the condition for leaving.
+const Value* splitOffUniformExit(Builder& b, const Value* leaves, const Values& results) {
+  const Instruction* inverse = leaves->resultOf(Op::Not);
+  const Instruction* both = inverse ? inverse->operands[0]->resultOf(Op::And) : nullptr;
+  for (size_t i = 0; both && i < 2; ++i) {
+    if (const Instruction* uniform = both->operands[i]->resultOf(Op::Splat)) {
+      b.breakIf(b.bitNot(uniform->operands[0]), results);
+      return b.bitNot(both->operands[1 - i]);
+    }
+  }
+  return leaves;
+}
 
 }  // namespace
 
@@ -179,6 +193,7 @@ void Widener::widenLoop(const Instruction& loop) {
       for (auto [result, earlier] : llvm::zip(results, kept))
         result = b.select(active_, result, earlier);
       if (leaves->isVector()) {
+        leaves = splitOffUniformExit(b, leaves, results);
         kept = results;
         active_ = b.bitAnd(active_, b.bitNot(leaves));
         leaves = b.bitNot(b.unary(Op::Any, active_));
