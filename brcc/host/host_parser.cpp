@@ -170,6 +170,17 @@ private:
            !manager_.isInSystemHeader(declaration->getLocation());
   }
 
+  /// A library's function can win a call only because the streams have not been typed yet.
+  bool yieldsToUsersTemplate(const clang::FunctionDecl& function) const {
+    const clang::DeclContext* scope = function.getDeclContext();
+    if (!scope->isTranslationUnit() || !manager_.isInSystemHeader(function.getLocation()))
+      return false;
+    return llvm::any_of(scope->lookup(function.getDeclName()), [&](const clang::NamedDecl* other) {
+      return isUsersTemplate(other) &&
+             other->getAsFunction()->getNumParams() == function.getNumParams();
+    });
+  }
+
   void gatherCall(const clang::Expr* callee, llvm::ArrayRef<clang::Expr*> arguments,
                   const clang::FunctionDecl* resolved, bool isDependent) {
     callee = callee->IgnoreParenImpCasts();
@@ -187,7 +198,11 @@ private:
     }
     call.isKernel = request_.kernelNames.contains(call.name) &&
                     llvm::all_of(candidates, [&](auto* candidate) { return isStub(candidate); });
-    call.isTemplate = llvm::any_of(candidates, [&](auto* one) { return isUsersTemplate(one); });
+    if (resolved && yieldsToUsersTemplate(*resolved)) {
+      resolved = nullptr;
+      call.isTemplate = true;
+    }
+    call.isTemplate |= llvm::any_of(candidates, [&](auto* one) { return isUsersTemplate(one); });
     if (!call.isKernel && !call.isTemplate) return;
     // With an unknown name or a pack among them, not even the number of arguments is certain.
     const bool isUncertain = llvm::any_of(arguments, [](const clang::Expr* argument) {

@@ -42,6 +42,7 @@ public:
         rewrite_(rewrite),
         diagnostics_(diagnostics),
         expanded_(source.tokens),
+        kernelTakers_(findKernelTakers(expanded_)),
         text_(source, diagnostics),
         replaced_(source.files.size()),
         traits_(outline.ranges.size()) {}
@@ -126,6 +127,7 @@ private:
     const TokenView view(tokens);
     llvm::append_range(edits, rewriteOldC(view));
     llvm::append_range(edits, rewriteKernelArguments(view, rewrite_.taggedKernels));
+    llvm::append_range(edits, rewriteKernelOperands(view, rewrite_.taggedKernels, kernelTakers_));
   }
 
   void refuseSkippedKernels(uint32_t file, const TokenView& tokens) {
@@ -227,6 +229,7 @@ private:
   const HostRewrite& rewrite_;
   Diagnostics& diagnostics_;
   TokenView expanded_;
+  llvm::StringMap<size_t> kernelTakers_;
   HostText text_;
   /// For each file, the ascending spans of bytes that regions cover.
   std::vector<std::vector<std::pair<uint32_t, uint32_t>>> replaced_;

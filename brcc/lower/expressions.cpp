@@ -235,6 +235,12 @@ Values BodyLowering::whereabouts(const sema::Expr& expr) {
     if (stream && (stream->role == sema::Role::Input || stream->role == sema::Role::Iterator)) {
       at = positionIn(*stream);
     }
+  } else if (expr.builtin == Builtin::GroupSize) {
+    requireGroup(expr.location, "groupSize()");
+    const auto size = entry_.groupSize.value_or(std::array<uint32_t, 3>{1, 1, 1});
+    for (unsigned axis = 0; axis < at.size(); ++axis) {
+      at[axis] = b.constant(Scalar::U32, axis < size.size() ? size[axis] : 1);
+    }
   } else if (expr.builtin != Builtin::Instance) {
     const bool isGroup = expr.builtin == Builtin::GroupId;
     requireGroup(expr.location, isGroup ? "groupId()" : "instanceInGroup()");
@@ -272,6 +278,7 @@ Values BodyLowering::builtin(const sema::Expr& expr) {
   switch (expr.builtin) {
   case Builtin::Instance:
   case Builtin::InstanceInGroup:
+  case Builtin::GroupSize:
   case Builtin::GroupId: return whereabouts(expr);
   case Builtin::SyncGroup:
     requireGroup(expr.location, "syncGroup()");

@@ -95,7 +95,10 @@ ir::Function compileForCpu(ir::Function function, Target target) {
   // Widths are tried in silence, and remarks are made only about the one that is taken.
   Diagnostics* const remarks = std::exchange(target.remarks, nullptr);
   function = run(kCpuSchedulePasses, std::move(function), target);
-  if (function.isGrouped()) {
+  if (function.isGrouped() && function.group[0] == 1) {
+    // Lanes run along x inside a group, so all but one would be idle.
+    target.lanes = 1;
+  } else if (function.isGrouped()) {
     target.lanes =
         std::clamp<unsigned>(llvm::PowerOf2Ceil(function.group[0]), kFewestLanes, target.lanes);
   }

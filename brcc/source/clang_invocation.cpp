@@ -68,6 +68,8 @@ void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef pat
                                       "-fno-spell-checking",
                                       "-Wno-register",
                                       "-Wno-reserved-user-defined-literal"};
+  // Brook files have a <brook/stdlib.h> of their own. It holds kernels, so it is no system header.
+  command.insert(command.end(), {"-I", options.runtimeIncludeDirectory + "/brook/source"});
   // Named again, /usr/include would move ahead of the C++ library's headers and break them.
   if (options.runtimeIncludeDirectory != "/usr/include") {
     command.insert(command.end(), {"-isystem", options.runtimeIncludeDirectory});

@@ -29,10 +29,15 @@ size_t afterKernelPrefix(const TokenView& tokens, size_t index) {
 class Outliner {
 public:
   Outliner(const PreprocessedSource& source, Diagnostics& diagnostics)
-      : tokens_(source.tokens), diagnostics_(diagnostics) {}
+      : files_(source.files), tokens_(source.tokens), diagnostics_(diagnostics) {}
 
   Outline run() && {
     for (size_t index = 0; index < tokens_.size();) index = readDeclaration(index);
+    // Host code that uses none of the library's templates need not be parsed for their sake.
+    const auto isUsed = [&](llvm::StringRef name) { return outline_.hostWords.contains(name); };
+    if (llvm::any_of(libraryTemplates_, isUsed)) {
+      outline_.hostWords.insert(libraryWords_.keys().begin(), libraryWords_.keys().end());
+    }
     return std::move(outline_);
   }
 
@@ -73,9 +78,11 @@ private:
 
   size_t readHostDeclaration(size_t first) {
     const Shape shape = measure(first);
+    const bool isLibrarys = isInLibrary(tokens_[first]);
+    if (isLibrarys && shape.function) libraryTemplates_.push_back(tokens_[*shape.function].text);
     for (size_t index = first; index < shape.last; ++index) {
       if (!tokens_[index].isWord()) continue;
-      outline_.hostWords.insert(tokens_[index].text);
+      (isLibrarys ? libraryWords_ : outline_.hostWords).insert(tokens_[index].text);
       if (isKernelKeyword(tokens_[index]) && matchKernelHead(tokens_, index)) {
         diagnostics_.report(tokens_[index].location, Diag::KernelNotAtFileScope);
         ++index;  // Once for `reduce kernel`.
@@ -101,6 +108,10 @@ private:
     }
     if (isShared || declaresTag) add(SourceDeclaration::Kind::Shared, std::move(range));
     return shape.last;
+  }
+
+  bool isInLibrary(const Token& token) const {
+    return llvm::StringRef(files_[token.file].path).contains("/brook/source/brook/");
   }
 
   Shape measure(size_t first) const {
@@ -202,9 +213,13 @@ private:
     outline_.ranges.push_back(std::move(range));
   }
 
+  llvm::ArrayRef<SourceFile> files_;
   TokenView tokens_;
   Diagnostics& diagnostics_;
   Outline outline_;
+  /// The host functions of <brook/stdlib.h> that are instantiated here, and all its host words.
+  std::vector<std::string> libraryTemplates_;
+  llvm::StringSet<> libraryWords_;
 };
 
 }  // namespace

@@ -95,7 +95,9 @@ TokenKind TokenFeed::classifyWord(std::string& text) {
     isInKernel_ |= keyword == T::KERNEL || keyword == T::REDUCE;
     return keyword;
   }
-  if (text == "Attribute" && !isInKernel_ && at(1).kind == T::LEFT_BRACKET) return T::ATTRIBUTE;
+  // A template's `kernel F` parameter comes before the attribute, and the kernel's name after it.
+  const bool isBeforeName = !isInKernel_ || at(2).text == "GroupSize";
+  if (text == "Attribute" && isBeforeName && at(1).kind == T::LEFT_BRACKET) return T::ATTRIBUTE;
   if (isIntegerWord(text) && previous_ != T::TYPE_NAME) {
     text = joinIntegerWords();
     return T::TYPE_NAME;

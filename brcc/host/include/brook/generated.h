@@ -6,6 +6,15 @@
 #include "brook/core.h"
 #include "brook/typed_stream.h"
 
+namespace brook {
+
+/// A host template's parameter of this type takes the name of a kernel or of a reduce function.
+/// `Kernel` can then be the argument of a kernel template.
+template <class Kernel>
+struct KernelArgument {};
+
+}  // namespace brook
+
 namespace brook::detail {
 
 /// `float s<>` becomes a `Declared<float>`. To C++ that is a plain handle, but brcc can read the
