@@ -1,10 +1,15 @@
 # The standard library is written in Brook and linked into libbrook, so it needs brcc to build.
-set(topics holes move)
+set(topics cluster_sets compact holes k_means min_max move radix_sort sort_rows sums)
 
 set(include_directories ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
 list(TRANSFORM include_directories PREPEND -I OUTPUT_VARIABLE include_flags)
+
+# The templates that programs instantiate, where brcc looks for them.
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include/brook/source
+  SYMBOLIC)
+
 file(GLOB_RECURSE shared_sources CONFIGURE_DEPENDS
-  support/*.h include/*.br ${PROJECT_SOURCE_DIR}/runtime/include/brook/stdlib/*.h)
+  support/*.h support/*.br include/*.br ${PROJECT_SOURCE_DIR}/runtime/include/brook/stdlib/*.h)
 
 add_library(brook_stdlib OBJECT support/checks.cpp support/old_names.cpp support/streams.cpp)
 foreach(topic IN LISTS topics)

@@ -21,6 +21,9 @@ abi::Field numberField(Name name, const stream& input);
 /// The number of components of a stream of float to float4. Throws for any other.
 unsigned floatWidth(Name name, const stream& input);
 
+/// `lengths` as a 1D stream. Throws unless it gives each row of `rows` a length that fits.
+stream checkedLengths(Name rowsName, const stream& rows, const stream& lengths);
+
 /// Calls `visit` with a zero of the float type that has `width` components.
 template <class Visitor>
 void withFloatType(unsigned width, Visitor visit) {

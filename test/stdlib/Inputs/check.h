@@ -2,6 +2,7 @@
 #pragma once
 
 #include <brook/stdlib.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,18 +35,20 @@ inline void expect(bool holds, const char* text, const char* file, int line) {
 /// Oclgrind interprets kernels, so it gets only small inputs.
 inline bool isSimulated() { return strstr(brook::deviceName(), "Oclgrind"); }
 
+/// Only the native device needs no compiler at run time, so it gets the most inputs and the
+/// largest.
+inline bool isNative() { return strcmp(brook::deviceName(), "cpu") == 0; }
+
 /// Sizes around the widths of lanes, groups, tiles and chunks.
 inline std::vector<int> testSizes() {
   if (isSimulated()) return {0, 1, 17, 300};
+  if (!isNative()) return {0, 1, 257, 2049, 70001};
   return {0,  1,   2,   3,   7,   8,   9,    15,   16,   17,    31,    33,    63,    64,
           65, 127, 129, 255, 256, 257, 2047, 2048, 2049, 16383, 16385, 65536, 65537, 140001};
 }
 
 /// A size at which a float no longer holds every index.
 constexpr int kHuge = (1 << 24) + 3;
-
-/// Only the fastest device runs the huge size.
-inline bool takesHugeSize() { return strcmp(brook::deviceName(), "cpu") == 0; }
 
 /// SplitMix64, from a fixed seed.
 inline uint64_t randomBits() {
