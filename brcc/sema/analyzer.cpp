@@ -1,7 +1,6 @@
 #include "sema/analyzer.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 #include "sema/checker.h"
 #include "support/limits.h"
@@ -148,11 +147,8 @@ void Analyzer::resolve(const syntax::Item& item) {
 
 void Analyzer::describeRecords(const syntax::Unit& unit) {
   const auto used = resolved_;
-  // The host may hold streams of structs that no kernel names. What fails here stays pending, so
-  // that a later instance which does use it reports why.
-  const llvm::SaveAndRestore quiet(isQuiet_, true);
-  const llvm::SaveAndRestore names(fileScope_.names);
-  const llvm::SaveAndRestore resolved(resolved_);
+  // The host may hold streams of structs that no kernel names.
+  const Trial trial(*this);
   for (const syntax::Item& item : unit.items) {
     if (!item.declaration || item.declaration->type.members.empty()) continue;
     resolve(item);

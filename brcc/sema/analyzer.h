@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "sema/tree.h"
 #include "support/diagnostics.h"
@@ -79,6 +80,21 @@ private:
   llvm::DenseSet<const Function*> defined_;
   unsigned instantiationDepth_ = 0;
   bool isQuiet_ = false;
+
+  /// While one lives, nothing is reported. What is resolved meanwhile becomes pending again, so a
+  /// fault in it is still reported if a kernel comes to use it.
+  class Trial {
+  public:
+    explicit Trial(Analyzer& analyzer)
+        : quiet_(analyzer.isQuiet_, true),
+          names_(analyzer.fileScope_.names),
+          resolved_(analyzer.resolved_) {}
+
+  private:
+    llvm::SaveAndRestore<bool> quiet_;
+    llvm::SaveAndRestore<llvm::StringMap<Symbol>> names_;
+    llvm::SaveAndRestore<llvm::DenseMap<const syntax::Item*, const Type*>> resolved_;
+  };
 };
 
 /// The name of a function with its template arguments: "square<float2>".

@@ -1,6 +1,5 @@
 // Names, types, variables and the signatures of kernels.
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 #include "sema/checker.h"
 #include "sema/constants.h"
@@ -289,7 +288,7 @@ const Variable* Checker::parameter(const syntax::Declaration& declaration) {
   }
   if (parameter.isIndexed()) {
     // Sizes are only a hint, and old programs give some that are no constants.
-    const llvm::SaveAndRestore quiet(analyzer_.isQuiet_, true);
+    const Analyzer::Trial trial(analyzer_);
     for (const syntax::Expr* dimension : declarator.dimensions) {
       parameter.sizes.push_back(dimension ? size(*dimension, "", UINT32_MAX).value_or(0) : 0);
     }
