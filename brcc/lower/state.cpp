@@ -41,7 +41,8 @@ void State::when(const ir::Value* condition, llvm::function_ref<void()> body) {
 }
 
 ir::Values State::registersOf(OpenLoop& loop) {
-  const ir::Values values(llvm::ArrayRef(registers_).take_front(loop.parameters.size()));
+  ir::Values values = registers_;
+  values.truncate(loop.parameters.size());
   for (size_t i = 0; i < values.size(); ++i) {
     if (values[i] != loop.parameters[i]) loop.isChanged[i] = true;
   }
