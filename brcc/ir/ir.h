@@ -30,6 +30,8 @@ inline bool isInteger(Scalar scalar) { return scalar != Scalar::Bool && !isFloat
 bool isSigned(Scalar scalar);
 Scalar integerOf(unsigned bits, bool isSigned);
 inline Scalar unsignedOf(Scalar scalar) { return integerOf(bitsOf(scalar), false); }
+/// What an array holds for a value of this type, since memory has no bools.
+inline Scalar inMemory(Scalar scalar) { return scalar == Scalar::Bool ? Scalar::I32 : scalar; }
 
 struct Type {
   Scalar scalar;

@@ -154,21 +154,18 @@ private:
   // Neighbours are joined first, and the distance doubles. Halving it instead would pair item 0
   // with item n/2, which only an operation that commutes allows.
   Values joinParts(Values own, const Value* count, const Value* item, uint32_t groupSize) {
-    const auto inMemory = [](const Value* value) {
-      return value->scalar() == Scalar::Bool ? Scalar::I32 : value->scalar();
-    };
     std::vector<const ir::Memory*> arrays;
     for (const Value* value : own) {
       // The padding lets the items that have no partner load without a clamp.
-      arrays.push_back(b.context().array(ir::Memory::Kind::Shared, "parts", inMemory(value),
-                                         groupSize + groupSize / 2));
+      arrays.push_back(b.context().array(ir::Memory::Kind::Shared, "parts",
+                                         inMemory(value->scalar()), groupSize + groupSize / 2));
     }
     own.push_back(b.constant(Scalar::U32, 1));
     return b.loop(own, [&](Values carried) {
       const Value* distance = carried.pop_back_val();
       b.breakIf(b.le(count, distance), carried);
       for (const auto [array, value] : llvm::zip(arrays, carried)) {
-        b.store(array, item, b.convert(value, inMemory(value)));
+        b.store(array, item, b.convert(value, inMemory(value->scalar())));
       }
       b.barrier();
       const Value* twice = b.add(distance, distance);

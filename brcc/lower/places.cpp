@@ -39,9 +39,6 @@ void forEachCell(ir::Builder& b, const sema::Type& type, llvm::ArrayRef<Column> 
   }
 }
 
-/// Memory holds no bools.
-Scalar inMemory(Scalar scalar) { return scalar == Scalar::Bool ? Scalar::I32 : scalar; }
-
 std::vector<unsigned> fieldsOf(llvm::ArrayRef<Column> columns) {
   std::vector<unsigned> fields;
   for (const Column& column : columns) fields.push_back(column.number);

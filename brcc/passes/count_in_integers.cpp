@@ -57,7 +57,8 @@ private:
     }
   }
 
-  /// Adds an integer beside each counter. The float goes as dead code if nothing else uses it.
+  /// Adds an integer beside each counter that is used as an index.
+  /// The float goes as dead code if nothing else uses it.
   void rewriteLoop(const Instruction& loop) {
     const Block& body = loop.blocks[0];
     Values initial = mapAll(loop.operands);

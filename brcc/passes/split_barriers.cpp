@@ -21,8 +21,6 @@ constexpr uint64_t kSpillPadding = brook::abi::kMaxLanes;
 /// An index that is computed again, not spilled, is still known to be contiguous when it is used.
 constexpr unsigned kMostRecomputedSteps = 8;
 
-Scalar inMemory(Scalar scalar) { return scalar == Scalar::Bool ? Scalar::I32 : scalar; }
-
 class Splitter : public Rewriter {
 public:
   Splitter(Builder& builder, const Function& function, llvm::ArrayRef<const Value*> groupId)
