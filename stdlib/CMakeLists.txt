@@ -13,7 +13,7 @@ file(GLOB_RECURSE shared_sources CONFIGURE_DEPENDS
 
 add_library(brook_stdlib OBJECT support/checks.cpp support/old_names.cpp support/streams.cpp)
 foreach(topic IN LISTS topics)
-  add_custom_command(OUTPUT ${topic}.cpp BYPRODUCTS ${topic}.h
+  add_custom_command(OUTPUT ${topic}.cpp
     COMMAND brcc ${include_flags} -o ${topic} ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.br
     DEPENDS brcc ${topic}.br ${shared_sources}
     COMMENT "Compiling stdlib/${topic}.br"
