@@ -89,7 +89,7 @@ void checkOpenCl(llvm::StringRef source) {
   clang::SyntaxOnlyAction action;
   runClang(source,
            {"-triple", "spir64", "-finclude-default-header", "-fdeclare-opencl-builtins",
-            "-internal-isystem", BROOK_CLANG_RESOURCE_DIR "/include"},
+            "-internal-isystem", (BROOK_CLANG_RESOURCE_DIR "/include")},
            action);
 }
 

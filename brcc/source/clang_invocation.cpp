@@ -61,7 +61,7 @@ void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef pat
   std::vector<std::string> command = {"/usr/bin/clang++",
                                       "-fsyntax-only",
                                       "-std=" + options.standard,
-                                      "-resource-dir=" BROOK_CLANG_RESOURCE_DIR,
+                                      ("-resource-dir=" BROOK_CLANG_RESOURCE_DIR),
                                       "-w",
                                       "-ferror-limit=0",
                                       "-fno-caret-diagnostics",
