@@ -1,6 +1,7 @@
 #include "ir/builder.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include <bit>
@@ -67,8 +68,9 @@ const Value* Builder::pure(Op op, Scalar result, llvm::ArrayRef<const Value*> gi
   if (joinsLanes && lanes == 1) return given[0];
 
   Values operands(given);
-  // A select may keep a condition without lanes, and the extents of a resize never have any.
-  for (size_t i = op == Op::Select ? 1 : 0; i < (op == Op::Resize ? 1 : operands.size()); ++i) {
+  // A select may keep a condition without lanes, and a resize or a wrap has them only in the first.
+  const size_t withLanes = op == Op::Resize || op == Op::Wrap ? 1 : operands.size();
+  for (size_t i = op == Op::Select ? 1 : 0; i < withLanes; ++i) {
     operands[i] = splat(operands[i], lanes);
   }
   const auto rank = [](const Value* value) { return std::pair(value->isConstant(), value->id); };
@@ -114,6 +116,25 @@ const Value* Builder::splat(const Value* a, unsigned lanes) {
 
 const Value* Builder::laneIndex(unsigned lanes) {
   return intern({Op::LaneIndex, {}, {}, 0, nullptr, {}, {}, {}}, Type{Scalar::U32, lanes})[0];
+}
+
+const Value* Builder::shuffle(llvm::ArrayRef<const Value*> operands,
+                              llvm::ArrayRef<unsigned> picks) {
+  const unsigned width = operands[0]->type.lanes;
+  const Type type{operands[0]->scalar(), static_cast<unsigned>(picks.size())};
+  // Only the operands that are picked from stay, each once.
+  Instruction instruction{Op::Shuffle, {}, {}, 0, nullptr, {}, {}, {}};
+  Values& kept = instruction.operands;
+  for (const unsigned pick : picks) {
+    const Value* source = operands[pick / width];
+    if (!llvm::is_contained(kept, source)) kept.push_back(source);
+    instruction.fields.push_back((llvm::find(kept, source) - kept.begin()) * width + pick % width);
+  }
+  if (kept.size() == 1 &&
+      (width == 1 || llvm::equal(instruction.fields, llvm::seq<unsigned>(0, width)))) {
+    return splat(kept[0], type.lanes);
+  }
+  return intern(std::move(instruction), type)[0];
 }
 
 Values Builder::access(Op op, const Memory* memory, llvm::ArrayRef<unsigned> fields,

@@ -69,6 +69,8 @@ public:
   const Value* lane(const Value* a, unsigned index) {
     return pure(Op::Lane, a->scalar(), a, index);
   }
+  /// The operands have one type, with or without lanes. There is a lane for each of `picks`.
+  const Value* shuffle(llvm::ArrayRef<const Value*> operands, llvm::ArrayRef<unsigned> picks);
 
   /// Any instruction on memory. It has results, with that many lanes, unless `lanes` is 0.
   Values access(Op op, const Memory* memory, llvm::ArrayRef<unsigned> fields,

@@ -156,4 +156,10 @@ uint64_t costOf(const Block& block) {
   return std::min(cost, kGreatestCost);
 }
 
+uint64_t sizeOf(const Block& block) {
+  uint64_t size = 0;
+  walk(block, [&](const Instruction& each) { size += each.memory ? each.fields.size() : 1; });
+  return size;
+}
+
 }  // namespace brcc::ir

@@ -69,6 +69,9 @@ inline constexpr uint64_t kLikely = 1;
 /// A Gather or a Scatter on such a second path, where small code matters more than speed.
 inline constexpr uint64_t kCold = 1;
 
+/// The bits after the point in the reciprocal that Wrap takes.
+inline constexpr unsigned kWrapShift = 20;
+
 struct Instruction;
 
 struct Value {
@@ -131,6 +134,8 @@ struct Memory {
   bool isStreamed = false;
   /// A table's constants.
   std::vector<const Value*> data;
+  /// If not null, this is that buffer again, with each number as an element of its own.
+  const Memory* whole = nullptr;
 };
 
 struct Block {
@@ -145,7 +150,7 @@ struct Instruction {
   Values results;
   uint64_t immediate = 0;
   const Memory* memory = nullptr;
-  /// Indices into memory->fields.
+  /// Indices into memory->fields, or the lanes that a Shuffle takes.
   llvm::SmallVector<unsigned, 4> fields;
   std::vector<Block> blocks;
   Location location;
@@ -206,5 +211,7 @@ bool contains(const Instruction& instruction, Op op);
 bool isSpeculable(const Instruction& instruction);
 /// An estimate in simple operations, which counts a loop as several turns.
 uint64_t costOf(const Block& block);
+/// The length of its code, in instructions and the fields that they move.
+uint64_t sizeOf(const Block& block);
 
 }  // namespace brcc::ir

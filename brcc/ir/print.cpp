@@ -59,6 +59,11 @@ private:
     case Op::GroupId:
     case Op::GlobalId: out_ << '.' << "xyzw"[value]; break;
     case Op::Lane: out_ << '.' << value; break;
+    case Op::Shuffle:
+      out_ << " [";
+      llvm::interleave(instruction.fields, out_, " ");
+      out_ << ']';
+      break;
     case Op::If: out_ << (value == kLikely ? ".likely" : ""); break;
     default: out_ << (value == kCold ? ".cold" : "");
     }

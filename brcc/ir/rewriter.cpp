@@ -51,6 +51,7 @@ void Rewriter::copy(const Instruction& old) {
   case Op::Barrier: return b.barrier();
   case Op::Splat: return bind(old.results, b.splat(operands[0], type.lanes));
   case Op::LaneIndex: return bind(old.results, b.laneIndex(type.lanes));
+  case Op::Shuffle: return bind(old.results, b.shuffle(operands, old.fields));
   default:
     if (!old.memory) return bind(old.results, b.pure(old.op, type.scalar, operands, old.immediate));
     bind(old.results,

@@ -21,7 +21,7 @@ bool isWellTypedPure(const Instruction& instruction) {
   const ValueList operands = instruction.operands;
   const Type type = instruction.results[0]->type;
   const Type first = operands.empty() ? type : operands[0]->type;
-  const bool isWide = bitsOf(first.scalar) >= 32;
+  const bool isWide = bitsOf(first.scalar) >= (first.lanes > 1 ? 16 : 32);
   const auto takes = [&](size_t count) {
     return operands.size() == count && allHave(operands, first);
   };
@@ -68,7 +68,13 @@ bool isWellTypedPure(const Instruction& instruction) {
     return takes(1) && first.lanes == type.lanes && first.scalar != Scalar::Bool &&
            type.scalar != Scalar::Bool;
   case Op::Resize:
-    return operands.size() == 3 && first == type && allHave(operands.drop_front(), {Scalar::U32});
+  case Op::Wrap:
+    return operands.size() == (instruction.op == Op::Wrap ? 4 : 3) && first == type &&
+           allHave(operands.drop_front(), {Scalar::U32});
+  case Op::Shuffle:
+    return allHave(operands, first) && first.scalar == type.scalar &&
+           instruction.fields.size() == type.lanes &&
+           *llvm::max_element(instruction.fields) < operands.size() * first.lanes;
   case Op::Splat: return takes(1) && first == Type{type.scalar} && type.lanes > 1;
   case Op::Lane:
   case Op::Sum:

@@ -3,7 +3,7 @@
 #include <llvm/Support/Format.h>
 #include <llvm/Support/MathExtras.h>
 
-#include "passes/check_associativity.h"
+#include "passes/checks/check_associativity.h"
 #include "passes/pipeline.h"
 #include "support/limits.h"
 

@@ -6,7 +6,7 @@
 
 #include "ir/ir.h"
 
-namespace brcc::passes {
+namespace brcc::analysis {
 
 class Dependence {
 public:
@@ -26,4 +26,4 @@ bool isPerInstance(const ir::Instruction& instruction);
 /// What varies within a work-group, before scheduling.
 Dependence varyingInGroup(const ir::Function& function);
 
-}  // namespace brcc::passes
+}  // namespace brcc::analysis

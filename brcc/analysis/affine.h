@@ -10,7 +10,7 @@
 
 #include "ir/builder.h"
 
-namespace brcc::passes {
+namespace brcc::analysis {
 
 /// If `holds`, a value is exactly x + offset at each position x in [first, last] of the sweep.
 /// A 64-bit integer is only congruent to that. The members are uniform; the numbers are i64.
@@ -47,4 +47,4 @@ private:
   ir::Builder& b;
 };
 
-}  // namespace brcc::passes
+}  // namespace brcc::analysis

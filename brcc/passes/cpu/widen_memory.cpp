@@ -2,7 +2,7 @@
 // that is known only at run time, the code tests for it.
 #include <llvm/ADT/STLExtras.h>
 
-#include "passes/widener.h"
+#include "passes/cpu/widener.h"
 
 namespace brcc::passes {
 

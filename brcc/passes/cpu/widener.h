@@ -1,12 +1,14 @@
 // The state of the widening pass. Control flow is in widen.cpp, and memory in widen_memory.cpp.
 #pragma once
 
+#include "analysis/affine.h"
+#include "analysis/dependence.h"
 #include "ir/rewriter.h"
-#include "passes/affine.h"
-#include "passes/dependence.h"
 #include "passes/passes.h"
 
 namespace brcc::passes {
+
+using analysis::Affine;
 
 class Widener : public ir::Rewriter {
 public:
@@ -52,10 +54,10 @@ private:
 
   unsigned lanes_;
   Diagnostics* remarks_;
-  Dependence varying_;
+  analysis::Dependence varying_;
   /// Indices that come from loaded data, and so are not worth testing for a pattern.
-  Dependence fromData_;
-  AffineAnalysis affine_;
+  analysis::Dependence fromData_;
+  analysis::AffineAnalysis affine_;
   llvm::DenseMap<const ir::Value*, Affine> facts_;
   llvm::DenseMap<const ir::Value*, Tickets> tickets_;
   llvm::DenseMap<const ir::Memory*, const ir::Memory*> privateArrays_;

@@ -7,7 +7,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
-#include "passes/widener.h"
+#include "passes/cpu/widener.h"
 
 namespace brcc::passes {
 namespace {
@@ -39,7 +39,9 @@ Widener::Widener(Builder& builder, const Function& function, const Target& targe
       lanes_(target.lanes),
       remarks_(target.remarks),
       varying_(function.body,
-               [](const Instruction& each) { return each.op == Op::Sweep || isPerInstance(each); }),
+               [](const Instruction& each) {
+                 return each.op == Op::Sweep || analysis::isPerInstance(each);
+               }),
       fromData_(function.body,
                 [&](const Instruction& each) {
                   return each.memory && !each.results.empty() && varying_.holdsFor(each.results[0]);

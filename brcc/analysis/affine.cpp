@@ -1,9 +1,9 @@
-#include "passes/affine.h"
+#include "analysis/affine.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
-namespace brcc::passes {
+namespace brcc::analysis {
 namespace {
 
 using namespace ir;
@@ -121,4 +121,4 @@ const Value* AffineAnalysis::covers(const Affine& fact, const Value* x, unsigned
   return inside;
 }
 
-}  // namespace brcc::passes
+}  // namespace brcc::analysis

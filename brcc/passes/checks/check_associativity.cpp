@@ -1,7 +1,7 @@
 // Looks for three elements that a reduce function joins to different results when they are grouped
 // differently. The builder's folding does the evaluating. What it cannot fold, such as a loop, a
 // gather or a constant parameter, stays unknown and proves nothing.
-#include "passes/check_associativity.h"
+#include "passes/checks/check_associativity.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -3,8 +3,8 @@
 
 #include "ir/launch.h"
 #include "ir/rewriter.h"
+#include "passes/cpu/split_barriers.h"
 #include "passes/passes.h"
-#include "passes/split_barriers.h"
 
 namespace brcc::passes {
 namespace {

@@ -1,8 +1,8 @@
-#include "passes/dependence.h"
+#include "analysis/dependence.h"
 
 #include <llvm/ADT/STLExtras.h>
 
-namespace brcc::passes {
+namespace brcc::analysis {
 namespace {
 
 using namespace ir;
@@ -72,4 +72,4 @@ Dependence varyingInGroup(const Function& function) {
   });
 }
 
-}  // namespace brcc::passes
+}  // namespace brcc::analysis

@@ -3,14 +3,14 @@
 // The code between two barriers becomes one sweep over the group. Branches and loops that hold a
 // barrier are uniform, so they stay outside the sweeps and run once. A value that one sweep leaves
 // to a later one is spilled to an array with a cell for each instance.
-#include "passes/split_barriers.h"
+#include "passes/cpu/split_barriers.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "analysis/dependence.h"
 #include "ir/launch.h"
 #include "ir/rewriter.h"
-#include "passes/dependence.h"
 
 namespace brcc::passes {
 namespace {
@@ -28,7 +28,7 @@ public:
       : Rewriter(builder),
         group_(function.group),
         groupId_(groupId),
-        varying_(varyingInGroup(function)),
+        varying_(analysis::varyingInGroup(function)),
         hasBarriers_(llvm::any_of(function.body.body,
                                   [](auto* each) { return contains(*each, Op::Barrier); })) {}
 
@@ -165,7 +165,7 @@ private:
 
   std::array<uint32_t, 3> group_;
   llvm::ArrayRef<const Value*> groupId_;
-  Dependence varying_;
+  analysis::Dependence varying_;
   bool hasBarriers_;
   std::vector<const Instruction*> pending_;
   llvm::DenseSet<const Value*> outside_;

@@ -1,11 +1,11 @@
-#include "passes/dependence.h"
+#include "analysis/dependence.h"
 #include "passes/passes.h"
 
 namespace brcc::passes {
 
 void checkBarriers(const ir::Function& function, Diagnostics& diagnostics) {
   if (!function.isGrouped()) return;
-  const Dependence varying = varyingInGroup(function);
+  const analysis::Dependence varying = analysis::varyingInGroup(function);
   ir::walk(function.body, [&](const ir::Instruction& control) {
     if (control.blocks.empty() || !varying.steers(control)) return;
     ir::walk(control, [&](const ir::Instruction& inside) {
