@@ -12,40 +12,40 @@ add_library(brook SHARED
   compat/write_control.cpp
   compat/device_list.cpp
   compat/error_log.cpp
-  core/arguments.cpp
-  core/binding.cpp
-  core/buffer_pool.cpp
-  core/call.cpp
-  core/control.cpp
-  core/device.cpp
-  core/device_choice.cpp
-  core/element_type.cpp
-  core/error.cpp
-  core/fused_pass.cpp
-  core/fusion.cpp
-  core/handles.cpp
-  core/host_memory.cpp
-  core/iterator.cpp
-  core/layout.cpp
-  core/print.cpp
-  core/profiler.cpp
-  core/push.cpp
-  core/reduction.cpp
-  core/report.cpp
-  core/storage.cpp
-  core/tasks.cpp
-  core/transfer.cpp
-  cpu/cpu_device.cpp
-  cpu/isa.cpp
-  cpu/math_exports.cpp
-  cpu/parallel.cpp
-  cpu/tiled_chain.cpp
-  opencl/adapters.cpp
-  opencl/api.cpp
-  opencl/binary_cache.cpp
-  opencl/loaded_kernel.cpp
-  opencl/opencl_device.cpp
-  opencl/programs.cpp)
+  call/arguments.cpp
+  call/binding.cpp
+  device/buffer_pool.cpp
+  call/call.cpp
+  api/control.cpp
+  device/device.cpp
+  api/device_choice.cpp
+  base/element_type.cpp
+  base/error.cpp
+  fusion/fused_pass.cpp
+  fusion/fusion.cpp
+  api/handles.cpp
+  base/host_memory.cpp
+  stream/iterator.cpp
+  base/layout.cpp
+  api/print.cpp
+  device/profiler.cpp
+  call/push.cpp
+  call/reduction.cpp
+  call/report.cpp
+  stream/storage.cpp
+  device/tasks.cpp
+  api/transfer.cpp
+  devices/cpu/cpu_device.cpp
+  devices/cpu/isa.cpp
+  devices/cpu/math_exports.cpp
+  devices/cpu/parallel.cpp
+  devices/cpu/tiled_chain.cpp
+  devices/opencl/adapters.cpp
+  devices/opencl/api.cpp
+  devices/opencl/binary_cache.cpp
+  devices/opencl/loaded_kernel.cpp
+  devices/opencl/opencl_device.cpp
+  devices/opencl/programs.cpp)
 add_library(Brook::runtime ALIAS brook)
 
 set_target_properties(brook PROPERTIES
@@ -76,7 +76,7 @@ set_target_properties(brook-devices PROPERTIES
 # Compiles the vector math for one instruction-set level. Further arguments are compiler options.
 function(brook_add_math_level level)
   set(target brook_math_level${level})
-  add_library(${target} OBJECT cpu/math_level.cpp)
+  add_library(${target} OBJECT devices/cpu/math_level.cpp)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "api/device_choice.h"
+#include "api/runtime.h"
 #include "brook/Device.h"
-#include "core/device_choice.h"
-#include "core/runtime.h"
-#include "cpu/cpu_device.h"
-#include "opencl/adapters.h"
-#include "opencl/float_mode.h"
+#include "devices/cpu/cpu_device.h"
+#include "devices/opencl/adapters.h"
+#include "devices/opencl/float_mode.h"
 
 namespace brook {
 namespace detail {

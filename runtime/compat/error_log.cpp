@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "api/error_recorder.h"
+#include "api/runtime.h"
+#include "base/fail.h"
 #include "brook/typed_stream.h"
-#include "core/error_recorder.h"
-#include "core/fail.h"
-#include "core/runtime.h"
-#include "core/storage.h"
+#include "stream/storage.h"
 
 namespace brook {
 namespace detail {

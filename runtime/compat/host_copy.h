@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "base/host_vector.h"
 #include "brook/handles.h"
-#include "core/host_vector.h"
 
 namespace brook::detail {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/element_type.h"
+#include "base/fail.h"
+#include "base/host_vector.h"
 #include "brook/compat/operators.h"
 #include "compat/host_copy.h"
-#include "core/element_type.h"
-#include "core/fail.h"
-#include "core/host_vector.h"
-#include "core/storage.h"
+#include "stream/storage.h"
 
 namespace brook::detail {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "core/call.h"
-#include "core/host_vector.h"
+#include "base/host_vector.h"
+#include "call/call.h"
 
 namespace brook::detail {
 

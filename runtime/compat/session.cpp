@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/device_choice.h"
-#include "core/environment.h"
-#include "core/runtime.h"
+#include "api/device_choice.h"
+#include "api/runtime.h"
+#include "base/environment.h"
 
 namespace brook {
 

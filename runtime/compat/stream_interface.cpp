@@ -6,11 +6,11 @@
 #include <limits>
 #include <span>
 
+#include "api/runtime.h"
+#include "base/fail.h"
 #include "brook/compat/operators.h"
 #include "compat/stream_types.h"
-#include "core/fail.h"
-#include "core/runtime.h"
-#include "core/storage.h"
+#include "stream/storage.h"
 
 namespace brook {
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <vector>
 
-#include "core/element_type.h"
-#include "core/fail.h"
-#include "core/runtime.h"
+#include "api/runtime.h"
+#include "base/element_type.h"
+#include "base/fail.h"
 
 namespace brook::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <memory>
 #include <utility>
 
+#include "api/runtime.h"
 #include "compat/masked_call.h"
-#include "core/runtime.h"
 
 namespace brook {
 

@@ -2,9 +2,9 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "core/call.h"
-#include "core/element_type.h"
-#include "core/fail.h"
+#include "base/element_type.h"
+#include "base/fail.h"
+#include "call/call.h"
 #include "support/internal.h"
 
 namespace brook::stdlib {

@@ -1,8 +1,8 @@
 // Sees streams under other types and shapes, and hands results over without copying them.
-#include "core/device_choice.h"
-#include "core/element_type.h"
-#include "core/runtime.h"
-#include "core/storage.h"
+#include "api/device_choice.h"
+#include "api/runtime.h"
+#include "base/element_type.h"
+#include "stream/storage.h"
 #include "support/internal.h"
 
 namespace brook::stdlib {

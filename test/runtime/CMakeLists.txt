@@ -13,7 +13,7 @@ target_link_libraries(runtime_test PRIVATE Brook::runtime GTest::gtest_main ${CM
 
 option(BROOK_PLAIN_THREADS "For TSan: run libbrook's tasks on plain threads, not oneTBB's" OFF)
 if(BROOK_PLAIN_THREADS)
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/runtime/cpu/parallel.cpp
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/runtime/devices/cpu/parallel.cpp
     TARGET_DIRECTORY brook PROPERTIES HEADER_FILE_ONLY ON)
   target_sources(brook PRIVATE plain_threads.cpp)
 endif()

@@ -1,9 +1,9 @@
-// Stands in for runtime/cpu/parallel.cpp under TSan, which cannot see how oneTBB's library orders
-// its tasks, and would take every access in them for a race.
+// Stands in for runtime/devices/cpu/parallel.cpp under TSan, which cannot see how oneTBB's library
+// orders its tasks, and would take every access in them for a race.
 #include <thread>
 #include <vector>
 
-#include "cpu/parallel.h"
+#include "devices/cpu/parallel.h"
 
 namespace brook::detail {
 

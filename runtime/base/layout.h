@@ -1,0 +1,62 @@
+// Arithmetic on extents and views. Axes are ordered x first, as in abi.h.
+#ifndef BROOK_BASE_LAYOUT_H
+#define BROOK_BASE_LAYOUT_H
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "brook/abi.h"
+
+namespace brook::detail {
+
+using abi::kMaxRank;
+using Extents = std::array<uint32_t, kMaxRank>;
+
+constexpr uint64_t divideRoundingUp(uint64_t value, uint64_t divisor) {
+  return value / divisor + (value % divisor != 0);
+}
+
+constexpr uint64_t roundUp(uint64_t value, uint64_t multiple) {
+  return divideRoundingUp(value, multiple) * multiple;
+}
+
+inline uint64_t volume(const Extents& extents) {
+  return uint64_t{extents[0]} * extents[1] * extents[2] * extents[3];
+}
+
+/// Unlike std::array's operator, this does not call memcmp.
+inline bool sameExtents(const Extents& a, const Extents& b) {
+  return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3];
+}
+
+inline Extents extentsOf(const abi::View& view) { return std::to_array(view.extent); }
+
+inline uint64_t pitchOf(const abi::View& view, unsigned axis) {
+  return axis == 0 ? 1 : view.pitch[axis - 1];
+}
+
+/// The view of a whole stream.
+abi::View denseView(const Extents& extents);
+
+/// The view of `count` consecutive elements of a buffer.
+abi::View rowView(uint64_t offset, uint64_t count);
+
+/// Whether the elements are consecutive in the buffer.
+bool isDense(const abi::View& view);
+
+/// The number of elements from the first to the last of a view that is not empty, gaps included.
+uint64_t spanOf(const abi::View& view);
+
+/// The position of the view's first element in its stream, which must not be empty.
+std::array<uint64_t, kMaxRank> cornerOf(const abi::View& view);
+
+/// Whether two views of one stream share an element.
+bool overlap(const abi::View& a, const abi::View& b);
+
+/// Extents as they are declared, such as "<480, 640>".
+std::string describe(const Extents& extents, unsigned rank);
+
+}  // namespace brook::detail
+
+#endif

@@ -1,0 +1,110 @@
+// Gives a call's streams their memory.
+//
+// Note [Aliasing]
+// A kernel sees its inputs and gathers as they were before the call. Where writing a stream could
+// disturb such a read, either the writer gets a new buffer, which costs nothing if it overwrites
+// the whole stream, or the reader gets a snapshot.
+#include <algorithm>
+
+#include "api/runtime.h"
+#include "call/call.h"
+
+namespace brook::detail {
+namespace {
+
+using abi::Role;
+
+bool isReader(const Operand& operand) {
+  return operand.role == Role::Input || operand.role == Role::Gather;
+}
+
+bool disturbs(const Operand& writer, const Operand& reader) {
+  if (!writer.isWritten() || !isReader(reader) || &writer.storage() != &reader.storage())
+    return false;
+  // Kernels may assume that a gather's whole buffer is constant. See Note [Argument block].
+  if (reader.role == Role::Gather) return true;
+  const abi::View& written = writer.window->view;
+  const abi::View& read = reader.window->view;
+  const bool eachInstanceHasItsOwn = writer.role == Role::Output && written.offset == read.offset &&
+                                     extentsOf(written) == extentsOf(read);
+  return !eachInstanceHasItsOwn && overlap(written, read);
+}
+
+bool overwritesStorage(const Call& call, const Operand& writer) {
+  if (!writer.window->isWhole || call.isPartial || writer.role == Role::Scatter) return false;
+  if (writer.role == Role::Output && writer.parameter->isRead) return false;
+  return std::ranges::none_of(call.operands, [&](const Operand& other) {
+    return &other != &writer && other.isWritten() && &other.storage() == &writer.storage();
+  });
+}
+
+/// Most calls write no stream that they also take as another argument, and need no further care.
+bool hasAliases(const Call& call) {
+  for (const Operand& writer : call.operands) {
+    if (!writer.isWritten()) continue;
+    for (const Operand& other : call.operands) {
+      if (&other != &writer && other.window && &other.storage() == &writer.storage()) return true;
+    }
+  }
+  return false;
+}
+
+Memory bindWriter(Call& call, Operand& writer, bool mayAlias) {
+  Storage& storage = writer.storage();
+  Memory memory = storage.forOverwriting(*call.device);
+  if (memory && !mayAlias) return memory;
+  if (!overwritesStorage(call, writer)) return storage.forUpdating(*call.device);
+  const auto isDisturbed = [&](const Operand& reader) { return disturbs(writer, reader); };
+  if (memory && std::ranges::none_of(call.operands, isDisturbed)) return memory;
+  writer.buffer = call.device->pool().acquire(storage.bytes());
+  return writer.buffer.memory();
+}
+
+void takeSnapshot(Call& call, Operand& reader) {
+  Device& device = *call.device;
+  const uint64_t size = reader.storage().type().size;
+  const uint64_t bytes = spanOf(reader.view) * size;
+  reader.buffer = device.pool().acquire(bytes);
+  Memory& memory = call.dispatch.buffers[reader.slot];
+  runtime().profiler.measure(device, "(snapshot)", 2 * bytes, [&] {
+    device.copy(reader.buffer.memory(), memory, reader.view.offset * size, bytes);
+  });
+  memory = reader.buffer.memory();
+  reader.view.offset = 0;
+}
+
+}  // namespace
+
+void bindStreams(Call& call, const Operand* unread) {
+  std::vector<Memory>& buffers = call.dispatch.buffers;
+  for (const Operand& operand : call.operands) {
+    if (isReader(operand) && &operand != unread)
+      buffers[operand.slot] = operand.storage().forReading(*call.device);
+  }
+  const bool mayAlias = hasAliases(call);
+  for (Operand& operand : call.operands) {
+    if (operand.isWritten()) buffers[operand.slot] = bindWriter(call, operand, mayAlias);
+  }
+  if (!mayAlias) return;
+  for (Operand& reader : call.operands) {
+    const auto writesInPlace = [&](const Operand& writer) {
+      return !writer.buffer && disturbs(writer, reader);
+    };
+    if (isReader(reader) && std::ranges::any_of(call.operands, writesInPlace))
+      takeSnapshot(call, reader);
+  }
+}
+
+void storeViews(Call& call) {
+  for (const Operand& operand : call.operands) {
+    if (operand.role != Role::Iterator) call.dispatch.store(*operand.parameter, operand.view);
+  }
+}
+
+void commitStreams(Call& call) {
+  for (Operand& operand : call.operands) {
+    if (operand.buffer && operand.isWritten()) operand.storage().replace(std::move(operand.buffer));
+  }
+}
+
+}  // namespace brook::detail

@@ -1,0 +1,299 @@
+// Builds reductions from fold passes. See Note [Folds].
+//
+// Note [Reduction plan]
+// Axes are folded one after another, x first, which keeps the row-major order within a tile. Each
+// level cuts the tiles on one axis into runs and folds every run to one element, until one run is
+// left. The runs depend on extents alone, so neither threads nor fusion can change a result. They
+// are short enough that a sum of floats does not stall at 2^24.
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "api/runtime.h"
+#include "call/call.h"
+#include "device/tasks.h"
+#include "fusion/fused_pass.h"
+
+namespace brook::detail {
+namespace {
+
+/// Contiguous tiles of this length and more are folded by work-groups, in runs of kGroupRun.
+constexpr uint64_t kShortestGroupRun = 128;
+constexpr uint64_t kGroupRun = 4096;
+/// Each element of a strided run is in another page, and prefetchers follow only so many.
+constexpr uint64_t kStridedRun = 32;
+/// The most instances on one axis of a launch.
+constexpr uint64_t kLongestRange = uint64_t{1} << 31;
+
+/// A list that never allocates. It has room for the axes, a split of one, and a dummy x.
+template <class T>
+class ShortList {
+public:
+  void push(const T& item) { items_[size_++] = item; }
+  T& back() { return items_[size_ - 1]; }
+  T& operator[](size_t index) { return items_[index]; }
+  size_t size() const { return size_; }
+  T* begin() { return items_.data(); }
+  T* end() { return begin() + size_; }
+
+private:
+  std::array<T, kMaxRank + 2> items_ = {};
+  size_t size_ = 0;
+};
+
+/// An axis of what is left to reduce.
+struct Axis {
+  uint64_t tiles;
+  uint64_t tileLength;
+  uint64_t sourcePitch;
+  uint64_t targetPitch;
+};
+
+/// An axis of the positions of a fold.
+struct Loop {
+  uint64_t count;
+  uint64_t sourcePitch;
+  uint64_t targetPitch;
+};
+
+struct Fold {
+  ShortList<Loop> loops;
+  uint64_t sourceOffset = 0;
+  uint64_t targetOffset = 0;
+  uint64_t length = 0;
+  uint64_t step = 0;
+};
+
+/// Drops axes of one element, and joins an axis to the next if its tiles run on into that one.
+ShortList<Axis> mergedAxes(const abi::View& source, const abi::View& target) {
+  ShortList<Axis> axes;
+  for (unsigned index = 0; index < kMaxRank; ++index) {
+    if (source.extent[index] == 1) continue;
+    const Axis axis = {target.extent[index], source.extent[index] / target.extent[index],
+                       pitchOf(source, index), pitchOf(target, index)};
+    Axis* inner = axes.size() ? &axes.back() : nullptr;
+    if (inner && inner->tiles == 1 && inner->tileLength * inner->sourcePitch == axis.sourcePitch) {
+      *inner = {axis.tiles, inner->tileLength * axis.tileLength, inner->sourcePitch,
+                axis.targetPitch};
+    } else {
+      axes.push(axis);
+    }
+  }
+  if (axes.size() == 0) axes.push({1, 1, 1, 1});
+  return axes;
+}
+
+/// The same positions in the fewest loops, of which the first steps through the target by 1.
+ShortList<Loop> mergedLoops(ShortList<Loop> loops) {
+  ShortList<Loop> merged;
+  merged.push({1, 1, 1});
+  for (const Loop& loop : loops) {
+    if (loop.count == 1) continue;
+    Loop& inner = merged.back();
+    const bool targetRunsOn = inner.count * inner.targetPitch == loop.targetPitch;
+    if (targetRunsOn && inner.count == 1) {
+      inner = loop;
+    } else if (targetRunsOn && inner.count * inner.sourcePitch == loop.sourcePitch) {
+      inner.count *= loop.count;
+    } else {
+      merged.push(loop);
+    }
+  }
+  return merged;
+}
+
+bool suitsGroups(uint64_t length, uint64_t step) {
+  return step == 1 && length >= kShortestGroupRun;
+}
+
+uint64_t runLength(const Axis& axis) {
+  if (axis.sourcePitch == 1) return std::min(axis.tileLength, kGroupRun);
+  return axis.tileLength <= 2 * kStridedRun ? axis.tileLength : kStridedRun;
+}
+
+/// Whether the first level takes the elements in order, in runs that can be a chain's tiles.
+bool canFollowChain(ShortList<Axis> axes) {
+  const Axis& axis = axes[0];
+  if (axes.size() != 1 || !suitsGroups(axis.tileLength, axis.sourcePitch)) return false;
+  const uint64_t run = runLength(axis);
+  return axis.tiles == 1 || (axis.tileLength % run == 0 && run % kTaskAlignment == 0);
+}
+
+class Reduction {
+public:
+  explicit Reduction(Call& call)
+      : call_(call),
+        input_(*call.find(abi::Role::Input)),
+        target_(*call.find(abi::Role::Accumulator)),
+        elementSize_(input_.storage().type().size) {}
+
+  void run() {
+    if (!target_.window) target_.view = denseView({1, 1, 1, 1});
+    if (!checkShapes()) return;
+    bind();
+    Memory result = call_.dispatch.buffers[target_.slot];
+    sourceOffset_ = input_.view.offset;
+    while (foldLevel(result)) {
+    }
+    commitStreams(call_);
+    if (!target_.window) {
+      call_.device->download(result, target_.view, elementSize_,
+                             const_cast<void*>(target_.argument));
+    }
+  }
+
+private:
+  /// Returns false if the target is empty.
+  bool checkShapes() const {
+    if (volume(extentsOf(target_.view)) == 0) return false;
+    requireElementsToRead(call_);
+    for (unsigned axis = 0; axis < kMaxRank; ++axis) {
+      if (input_.view.extent[axis] % target_.view.extent[axis] == 0) continue;
+      call_.refuse("the shape ", target_.window->describeShape(), " of ", describe(target_),
+                   " does not divide the shape ", input_.window->describeShape(), " of ",
+                   describe(input_));
+    }
+    return true;
+  }
+
+  void bind() {
+    axes_ = mergedAxes(input_.view, target_.view);
+    const std::shared_ptr<Contents>& contents = input_.storage().contents();
+    const bool mayFuse = contents->recipe && contents->recipe->device == call_.device &&
+                         input_.window->isWhole && canFollowChain(axes_) &&
+                         !(target_.window && &target_.storage() == &input_.storage());
+    bindStreams(call_, mayFuse ? &input_ : nullptr);
+    if (!target_.window) {
+      target_.buffer = call_.device->pool().acquire(elementSize_);
+      call_.dispatch.buffers[target_.slot] = target_.buffer.memory();
+    }
+    // Binding the other streams may have computed the input.
+    if (mayFuse && contents->recipe) {
+      chain_.emplace(std::span(&contents, 1), FusedPass::Roots::Folded);
+    } else if (mayFuse) {
+      call_.dispatch.buffers[input_.slot] = contents->buffer.memory();
+    }
+    storeViews(call_);
+  }
+
+  /// Folds runs along the first axis that has any. Returns whether more levels must follow.
+  bool foldLevel(Memory result) {
+    const auto isUnfolded = [](const Axis& axis) { return axis.tileLength > 1; };
+    Axis* folded = std::ranges::find_if(axes_, isUnfolded);
+    if (folded == axes_.end()) folded = axes_.begin();
+    const uint64_t run = runLength(*folded);
+    const uint64_t runs = divideRoundingUp(folded->tileLength, run);
+    const bool isLast = runs == 1 && std::none_of(folded + 1, axes_.end(), isUnfolded);
+
+    Fold fold = {{}, sourceOffset_, isLast ? target_.view.offset : 0, run, folded->sourcePitch};
+    const uint64_t wholeRuns = folded->tileLength / run;
+    const uint64_t rest = folded->tileLength % run;
+    size_t runLoop = 0;
+    uint64_t partialCount = 1;
+    for (Axis& axis : axes_) {
+      const uint64_t pitch = isLast ? axis.targetPitch : partialCount;
+      if (&axis == folded) {
+        runLoop = fold.loops.size();
+        fold.loops.push({wholeRuns, run * axis.sourcePitch, pitch});
+        fold.loops.push({axis.tiles, axis.tileLength * axis.sourcePitch, runs * pitch});
+        axis.tileLength = runs;
+      } else {
+        fold.loops.push({axis.tiles * axis.tileLength, axis.sourcePitch, pitch});
+      }
+      axis.sourcePitch = pitch;
+      partialCount *= axis.tiles * axis.tileLength;
+    }
+
+    Buffer partials;
+    if (!isLast) partials = call_.device->pool().acquire(partialCount * elementSize_);
+    std::vector<Memory>& buffers = call_.dispatch.buffers;
+    buffers[target_.slot] = isLast ? result : partials.memory();
+    launchMerged(fold);
+    if (rest != 0) {
+      Loop& loop = fold.loops[runLoop];
+      fold.sourceOffset += loop.count * loop.sourcePitch;
+      fold.targetOffset += loop.count * loop.targetPitch;
+      fold.length = rest;
+      loop.count = 1;
+      launchMerged(fold);
+    }
+    if (chain_) chain_->commit();
+    chain_.reset();
+
+    buffers[input_.slot] = partials.memory();
+    sourceOffset_ = 0;
+    partials_ = std::move(partials);
+    return !isLast;
+  }
+
+  void launchMerged(Fold fold) {
+    fold.loops = mergedLoops(fold.loops);
+    const abi::Kernel& kernel = *call_.kernel;
+    const bool inGroups = kernel.helper.name && suitsGroups(fold.length, fold.step);
+    call_.dispatch.entry = inGroups ? &kernel.helper : &kernel.main;
+    launchInParts(fold, inGroups ? call_.device->groupWidth(kernel.helper) : 1);
+  }
+
+  /// Halves any loop that one launch cannot cover.
+  void launchInParts(Fold fold, uint32_t groupWidth) {
+    for (size_t index = 0; index < fold.loops.size(); ++index) {
+      Loop& loop = fold.loops[index];
+      const uint64_t limit = index < kMaxRank ? kLongestRange / (index == 0 ? groupWidth : 1) : 1;
+      if (loop.count <= limit) continue;
+      const uint64_t count = loop.count;
+      loop.count = count / 2;
+      launchInParts(fold, groupWidth);
+      fold.sourceOffset += loop.count * loop.sourcePitch;
+      fold.targetOffset += loop.count * loop.targetPitch;
+      loop.count = count - loop.count;
+      launchInParts(fold, groupWidth);
+      return;
+    }
+    launchFold(fold, groupWidth);
+  }
+
+  void launchFold(Fold& fold, uint32_t groupWidth) {
+    Dispatch& dispatch = call_.dispatch;
+    abi::View source = {fold.sourceOffset, {}, {1, 1, 1, 1}};
+    abi::View target = {fold.targetOffset, {}, {1, 1, 1, 1}};
+    Extents size = {1, 1, 1, 1};
+    for (size_t index = 0; index < std::min<size_t>(fold.loops.size(), kMaxRank); ++index) {
+      size[index] = static_cast<uint32_t>(fold.loops[index].count);
+      if (index == 0) continue;
+      source.pitch[index - 1] = fold.loops[index].sourcePitch;
+      target.pitch[index - 1] = fold.loops[index].targetPitch;
+    }
+    const uint64_t elements = volume(size) * fold.length;
+    size[0] *= groupWidth;
+    std::ranges::copy(size, dispatch.launch.size);
+    std::ranges::copy(size, dispatch.launch.extent);
+    dispatch.launch.foldPitch = fold.loops[0].sourcePitch;
+    dispatch.launch.foldStep = fold.step;
+    dispatch.launch.foldCount = static_cast<uint32_t>(fold.length);
+    dispatch.store(*input_.parameter, source);
+    dispatch.store(*target_.parameter, target);
+    call_.device->plan(dispatch);
+    if (chain_) {
+      chain_->runInto(dispatch, input_.slot, fold.sourceOffset, fold.sourceOffset + elements);
+    } else {
+      launch(call_, elements * elementSize_);
+    }
+  }
+
+  Call& call_;
+  Operand& input_;
+  Operand& target_;
+  uint32_t elementSize_;
+  ShortList<Axis> axes_;
+  uint64_t sourceOffset_ = 0;
+  /// The results of the previous level.
+  Buffer partials_;
+  /// Set while the first level takes its input from deferred calls.
+  std::optional<FusedPass> chain_;
+};
+
+}  // namespace
+
+void runReduction(Call& call) { Reduction(call).run(); }
+
+}  // namespace brook::detail

@@ -1,0 +1,87 @@
+#include "device/buffer_pool.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "api/runtime.h"
+#include "base/fail.h"
+#include "device/device.h"
+
+namespace brook::detail {
+namespace {
+
+constexpr uint64_t kSmallestClass = 256;
+constexpr uint64_t kClassesPerDoubling = 8;
+/// Idle memory that is kept however little the program has used.
+constexpr uint64_t kIdleAllowance = uint64_t{64} << 20;
+
+uint64_t sizeClassOf(uint64_t bytes) {
+  const uint64_t step = std::max(kSmallestClass, std::bit_floor(bytes) / kClassesPerDoubling);
+  return roundUp(std::max<uint64_t>(bytes, 1), step);
+}
+
+}  // namespace
+
+Buffer BufferPool::acquire(uint64_t bytes) {
+  device_.requireRoomFor(bytes);
+  const uint64_t capacity = std::min(sizeClassOf(bytes), device_.traits().largestBuffer);
+  std::vector<Memory>& idle = idle_[capacity];
+  Memory memory = nullptr;
+  if (idle.empty()) {
+    memory = allocate(capacity);
+  } else {
+    memory = idle.back();
+    idle.pop_back();
+    idleBytes_ -= capacity;
+  }
+  usedBytes_ += capacity;
+  peakUsedBytes_ = std::max(peakUsedBytes_, usedBytes_);
+  return {*this, memory, capacity};
+}
+
+Memory BufferPool::placeholder() {
+  if (!placeholder_) placeholder_ = acquire(kSmallestClass);
+  return placeholder_.memory();
+}
+
+Memory BufferPool::allocate(uint64_t capacity) {
+  // Sizes that the program has moved on from must not pile up.
+  trimTo(std::max(kIdleAllowance, peakUsedBytes_));
+  // A GPU's driver may fail only when a buffer is first used, which is too late to make room.
+  const uint64_t room = device_.traits().memoryBytes / 4 * 3;
+  trimTo(room - std::min(room, usedBytes_ + capacity));
+  Memory memory = device_.allocate(capacity);
+  if (!memory) {
+    trimTo(0);
+    device_.finish();
+    memory = device_.allocate(capacity);
+  }
+  if (!memory) {
+    fail("out of memory: device '", device_.traits().name, "' cannot provide ", capacity,
+         " bytes beside the ", usedBytes_, " in use");
+  }
+  ++runtime().counters.allocations;
+  return memory;
+}
+
+void BufferPool::release(Memory memory, uint64_t capacity) noexcept {
+  usedBytes_ -= capacity;
+  try {
+    idle_[capacity].push_back(memory);
+    idleBytes_ += capacity;
+  } catch (const std::bad_alloc&) {
+    device_.deallocate(memory, capacity);
+  }
+}
+
+void BufferPool::trimTo(uint64_t idleBytes) {
+  for (auto largest = idle_.rbegin(); largest != idle_.rend(); ++largest) {
+    auto& [capacity, idle] = *largest;
+    for (; idleBytes_ > idleBytes && !idle.empty(); idle.pop_back()) {
+      device_.deallocate(idle.back(), capacity);
+      idleBytes_ -= capacity;
+    }
+  }
+}
+
+}  // namespace brook::detail

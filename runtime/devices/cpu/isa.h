@@ -1,0 +1,16 @@
+#ifndef BROOK_DEVICES_CPU_ISA_H
+#define BROOK_DEVICES_CPU_ISA_H
+
+#include "brook/abi.h"
+
+namespace brook::detail {
+
+/// The index into Entry::native for this machine: its best, or a lower one that BRT_ISA names.
+unsigned isaLevel();
+
+/// The best machine code that an entry has at or below a level. Null if it has none.
+abi::NativeFunction* nativeCode(const abi::Entry& entry, unsigned level);
+
+}  // namespace brook::detail
+
+#endif

@@ -1,0 +1,34 @@
+// Finding OpenCL devices, and choosing among them as BRT_ADAPTER asks.
+#ifndef BROOK_DEVICES_OPENCL_ADAPTERS_H
+#define BROOK_DEVICES_OPENCL_ADAPTERS_H
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "devices/opencl/api.h"
+
+namespace brook::detail {
+
+struct Adapter {
+  /// As brook::deviceName gives it.
+  std::string deviceName() const { return "opencl: " + name; }
+
+  cl_device_id id;
+  std::string name;
+  std::string platformName;
+  bool isGpu;
+  /// False for a simulator that claims to be a GPU too.
+  bool isCpu;
+};
+
+/// The devices of every platform, in the loader's order. Empty if no driver is installed.
+std::vector<Adapter> listAdapters();
+
+/// `wanted` is an index, or part of a device's or a platform's name in any case. If it is empty,
+/// this is the first GPU, or else the first device.
+const Adapter& chooseAdapter(const std::vector<Adapter>& adapters, std::string_view wanted);
+
+}  // namespace brook::detail
+
+#endif
