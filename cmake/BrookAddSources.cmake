@@ -27,13 +27,31 @@ endfunction()
 # The flags with which brcc sees a file as the C++ compiler will.
 function(_brook_flags_of target result)
   set(folders "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
-  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
   set(standard "$<TARGET_PROPERTY:${target},CXX_STANDARD>")
   set(${result}
     "$<$<NOT:$<STREQUAL:${folders},>>:-I$<JOIN:${folders},$<SEMICOLON>-I>>"
-    "$<$<NOT:$<STREQUAL:${definitions},>>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>"
     "$<$<IN_LIST:${standard},17$<SEMICOLON>23$<SEMICOLON>26>:-std=gnu++${standard}>"
     PARENT_SCOPE)
+endfunction()
+
+# Lists the flags that the C++ compiler gets in `prefix`-CONFIG.txt, so that brcc has its macros.
+# Only file(GENERATE) can see the options that hold for one language, as OpenMP's does.
+function(_brook_write_host_flags target prefix)
+  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  set(options "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>")
+  set(configurations ${CMAKE_CONFIGURATION_TYPES} ${CMAKE_BUILD_TYPE})
+  list(REMOVE_DUPLICATES configurations)
+  foreach(configuration IN LISTS configurations ITEMS "")
+    string(TOUPPER "${configuration}" suffix)
+    separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${suffix}}")
+    list(JOIN flags "\n" flags)
+    file(GENERATE OUTPUT "${prefix}-${configuration}.txt"
+      CONTENT "$<$<NOT:$<STREQUAL:${definitions},>>:-D$<JOIN:${definitions},\n-D>>
+${flags}
+$<JOIN:${options},\n>
+"
+      CONDITION "$<AND:$<COMPILE_LANGUAGE:CXX>,$<STREQUAL:$<CONFIG>,${configuration}>>")
+  endforeach()
 endfunction()
 
 function(_brook_translate target source header_name options)
@@ -60,10 +78,13 @@ function(_brook_translate target source header_name options)
   cmake_path(GET header PARENT_PATH header_folder)
 
   _brook_flags_of(${target} flags)
+  _brook_write_host_flags(${target} "${folder}/flags")
+  set(host_flags "${folder}/flags-$<CONFIG>.txt")
   add_custom_command(OUTPUT ${outputs}
     COMMAND ${CMAKE_COMMAND} -E make_directory "${header_folder}"
-    COMMAND Brook::brcc ${flags} ${options} ${output_flags} -MF "${folder}/rule.d" "${source}"
-    DEPENDS Brook::brcc "${source}"
+    COMMAND Brook::brcc ${flags} --host-flags "${host_flags}" ${options} ${output_flags}
+      -MF "${folder}/rule.d" "${source}"
+    DEPENDS Brook::brcc "${source}" "${host_flags}"
     DEPFILE "${folder}/rule.d"
     COMMENT "Compiling Brook file ${name}"
     COMMAND_EXPAND_LISTS VERBATIM)

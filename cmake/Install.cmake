@@ -7,14 +7,19 @@ install(DIRECTORY runtime/include/brook brcc/host/include/brook DESTINATION incl
 install(DIRECTORY stdlib/include/ DESTINATION include/brook/source)
 
 install(EXPORT BrookTargets NAMESPACE Brook:: DESTINATION lib/cmake/Brook)
-write_basic_package_version_file(BrookConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+# find_package finds the build tree too.
+set(package ${PROJECT_BINARY_DIR}/lib/cmake/Brook)
+export(EXPORT BrookTargets NAMESPACE Brook:: FILE ${package}/BrookTargets.cmake)
+write_basic_package_version_file(${package}/BrookConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+configure_file(cmake/BrookConfig.cmake ${package} COPYONLY)
+configure_file(cmake/BrookAddSources.cmake ${package} COPYONLY)
 install(FILES cmake/BrookConfig.cmake cmake/BrookAddSources.cmake
-  ${PROJECT_BINARY_DIR}/BrookConfigVersion.cmake DESTINATION lib/cmake/Brook)
+  ${package}/BrookConfigVersion.cmake DESTINATION lib/cmake/Brook)
 
 configure_file(cmake/brook.pc.in brook.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/brook.pc DESTINATION lib/pkgconfig)
 
 configure_file(docs/brcc.1.in brcc.1 @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/brcc.1 DESTINATION share/man/man1)
-install(FILES README.md LICENSE DESTINATION share/doc/brook)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/brook)
 install(DIRECTORY docs editors examples DESTINATION share/doc/brook PATTERN *.in EXCLUDE)

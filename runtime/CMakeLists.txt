@@ -3,69 +3,51 @@ find_package(TBB REQUIRED)
 find_path(SLEEF_INCLUDE_DIR sleef.h REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
-add_library(brook SHARED
-  compat/indexed_operators.cpp
-  compat/masked_call.cpp
-  compat/session.cpp
-  compat/stream_interface.cpp
-  compat/stream_types.cpp
-  compat/write_control.cpp
-  compat/device_list.cpp
-  compat/error_log.cpp
-  call/arguments.cpp
-  call/binding.cpp
-  device/buffer_pool.cpp
-  call/call.cpp
-  api/control.cpp
-  device/device.cpp
-  api/device_choice.cpp
-  base/element_type.cpp
-  base/error.cpp
-  fusion/fused_pass.cpp
-  fusion/fusion.cpp
-  api/handles.cpp
-  base/host_memory.cpp
-  stream/iterator.cpp
-  base/layout.cpp
-  api/print.cpp
-  device/profiler.cpp
-  call/push.cpp
-  call/reduction.cpp
-  call/report.cpp
-  stream/storage.cpp
-  device/tasks.cpp
-  api/transfer.cpp
-  devices/cpu/cpu_device.cpp
-  devices/cpu/isa.cpp
-  devices/cpu/math_exports.cpp
-  devices/cpu/parallel.cpp
-  devices/cpu/tiled_chain.cpp
-  devices/opencl/adapters.cpp
-  devices/opencl/api.cpp
-  devices/opencl/binary_cache.cpp
-  devices/opencl/loaded_kernel.cpp
-  devices/opencl/opencl_device.cpp
-  devices/opencl/programs.cpp)
-add_library(Brook::runtime ALIAS brook)
+option(BROOK_PLAIN_THREADS "For TSan: run libbrook's tasks on plain threads, not oneTBB's" OFF)
 
+add_library(brook SHARED)
+add_library(Brook::runtime ALIAS brook)
 set_target_properties(brook PROPERTIES
   EXPORT_NAME runtime
+  LINKER_LANGUAGE CXX
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}
-  CXX_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(brook
-  INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+  INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_features(brook INTERFACE cxx_std_17)
-target_compile_definitions(brook PRIVATE CL_TARGET_OPENCL_VERSION=120)
-# Iterators must round as they do in kernels, also on hosts that have a fused multiply-add.
-target_compile_options(brook PRIVATE -ffp-contract=off)
 target_link_libraries(brook PRIVATE OpenCL::OpenCL TBB::tbb ${SLEEF_LIBRARY})
 # Worker threads and exit handlers run the library's code, so it must never be unloaded.
 target_link_options(brook PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+
+# Makes an object library a part of libbrook.
+function(brook_add_part target)
+  add_library(${target} OBJECT ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include)
+  target_sources(brook PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+# A layer is a folder. test/runtime/check_layers.py says which others it may include.
+function(brook_add_layer folder)
+  cmake_path(GET folder FILENAME name)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "math_level.cpp$")
+  brook_add_part(brook_${name} ${sources})
+  target_include_directories(brook_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+foreach(folder base device devices/cpu devices/opencl stream call fusion api compat)
+  brook_add_layer(${folder})
+endforeach()
+target_compile_definitions(brook_cpu PRIVATE BROOK_PLAIN_THREADS=$<BOOL:${BROOK_PLAIN_THREADS}>)
+target_link_libraries(brook_cpu PRIVATE TBB::tbb)
+target_compile_definitions(brook_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(brook_opencl PRIVATE OpenCL::OpenCL)
+# Iterators must round as they do in kernels, also on hosts that have a fused multiply-add.
+target_compile_options(brook_stream PRIVATE -ffp-contract=off)
 
 add_executable(brook-devices tools/list_devices.cpp)
 target_link_libraries(brook-devices PRIVATE brook)
@@ -76,14 +58,11 @@ set_target_properties(brook-devices PROPERTIES
 # Compiles the vector math for one instruction-set level. Further arguments are compiler options.
 function(brook_add_math_level level)
   set(target brook_math_level${level})
-  add_library(${target} OBJECT devices/cpu/math_level.cpp)
-  set_target_properties(${target} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  brook_add_part(${target} devices/cpu/math_level.cpp)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_include_directories(${target} SYSTEM PRIVATE ${SLEEF_INCLUDE_DIR})
   target_compile_definitions(${target} PRIVATE BROOK_MATH_LEVEL=${level})
   target_compile_options(${target} PRIVATE -fno-math-errno ${ARGN})
-  target_sources(brook PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -1,10 +1,11 @@
 # The standard library is written in Brook and linked into libbrook, so it needs brcc to build.
 set(topics cluster_sets compact holes k_means min_max move radix_sort sort_rows sums)
 
-set(include_directories ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
+set(include_directories ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include
+  ${PROJECT_SOURCE_DIR}/brcc/host/include)
 list(TRANSFORM include_directories PREPEND -I OUTPUT_VARIABLE include_flags)
 
-add_library(brook_stdlib OBJECT support/checks.cpp support/old_names.cpp support/streams.cpp)
+brook_add_part(brook_stdlib support/checks.cpp support/old_names.cpp support/result.cpp)
 foreach(topic IN LISTS topics)
   add_custom_command(OUTPUT ${topic}.cpp
     COMMAND brcc ${include_flags} -MD -o ${topic} ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.br
@@ -15,8 +16,5 @@ foreach(topic IN LISTS topics)
   target_sources(brook_stdlib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${topic}.cpp)
 endforeach()
 
-set_target_properties(brook_stdlib PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(brook_stdlib PRIVATE
-  ${include_directories} ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/brcc/host/include)
-target_sources(brook PRIVATE $<TARGET_OBJECTS:brook_stdlib>)
+  ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/brcc/host/include)

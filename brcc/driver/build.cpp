@@ -155,7 +155,7 @@ private:
       } else {
         command.push_back("-std=" + options_.language.standard);
       }
-      command.push_back("-O2");
+      command.push_back(kDefaultOptimisation.str());
       llvm::append_range(command, options_.compilerFlags);
       if (!unit.home.empty()) command.insert(command.end(), {"-iquote", unit.home});
       appendPreprocessorFlags(command);

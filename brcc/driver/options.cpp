@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include "source/preprocessed_source.h"
 
@@ -28,6 +29,8 @@ Flags:
   -o NAME             the prefix that replaces x, or the program that build writes
   -I DIR              look for included files in DIR
   -D NAME[=VALUE]     define a macro
+  -U NAME             undefine one
+  --host-flags FILE   take the macros of the C++ compiler's flags, which FILE lists one to a line
   --header FILE       write x.h under another name
   --emit=KIND         print the kernels as ast, ir, opencl or asm, and write nothing
   --no-fma            never fuse a multiply with an add
@@ -67,6 +70,7 @@ public:
 
   Options run() && {
     readCommand();
+    if (linksProgram()) options_.language.followCompiler(kDefaultOptimisation);
     while (!rest_.empty()) {
       const llvm::ArrayRef<const char*> unread = rest_;
       const StringRef argument = take();
@@ -162,11 +166,25 @@ private:
     } else if (const auto output = valueOf(argument, "-o")) {
       options_.output = *output;
     } else if (const auto definition = valueOf(argument, "-D")) {
-      options_.language.definitions.push_back(*definition);
+      options_.language.define(*definition);
+    } else if (const auto name = valueOf(argument, "-U")) {
+      options_.language.undefine(*name);
+      if (linksProgram()) options_.compilerFlags.push_back("-U" + *name);
+    } else if (const auto file = valueOf(argument, "--host-flags")) {
+      readHostFlags(*file);
     } else {
       return readIncludeFlag(argument);
     }
     return true;
+  }
+
+  void readHostFlags(const std::string& path) {
+    const auto file = llvm::MemoryBuffer::getFile(path);
+    if (!file) return diagnostics_.report({}, Diag::CannotRead, path, file.getError().message());
+    llvm::SmallVector<StringRef> flags;
+    llvm::SplitString((*file)->getBuffer(), flags, "\r\n");
+    options_.language.followCompiler(flags);
+    llvm::append_range(options_.translationFlags, flags);
   }
 
   bool readIncludeFlag(StringRef argument) {
@@ -231,6 +249,7 @@ private:
     } else if (argument == "-pthread" || argument.starts_with("-O") || argument.starts_with("-g") ||
                (argument.size() > 2 && StringRef("fmW").contains(argument[1]))) {
       options_.compilerFlags.push_back(argument.str());
+      options_.language.followCompiler(argument);
     } else {
       return false;
     }

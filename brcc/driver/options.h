@@ -16,6 +16,9 @@ namespace brcc {
 
 enum class Command : uint8_t { Translate, Build, Run, Check, Devices, Help, Version };
 
+/// What Build and Run give the C++ compiler before the user's flags.
+inline constexpr llvm::StringRef kDefaultOptimisation = "-O2";
+
 struct Options {
   Command command = Command::Translate;
   std::vector<std::string> inputs;

@@ -7,6 +7,7 @@ add_library(brcc_host STATIC
   host_rewriter.cpp
   host_text.cpp
   kernel_objects.cpp
+  macro_checks.cpp
   prelude.cpp
   record_traits.cpp
   stubs.cpp)

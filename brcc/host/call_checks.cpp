@@ -78,9 +78,11 @@ void checkCall(const HostCall& call, const KernelSignature& kernel,
                llvm::function_ref<Location(size_t)> locate, Diagnostics& diagnostics) {
   const Location where = locate(call.offset);
   const unsigned errorsBefore = diagnostics.errorCount();
+  const bool passesOptions =
+      isLibraryKernel(kernel) && call.arguments.size() == kernel.parameters.size() + 1;
   if (!kernel.isHostCallable) {
     diagnostics.report(where, Diag::HostCannotCall, kernel.name, whyNotCallable(kernel));
-  } else if (call.arguments.size() != kernel.parameters.size()) {
+  } else if (call.arguments.size() != kernel.parameters.size() && !passesOptions) {
     diagnostics.report(where, Diag::HostArgumentCount, kernel.name,
                        countArguments(kernel.parameters.size()), call.arguments.size());
   } else {

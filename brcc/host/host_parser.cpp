@@ -193,6 +193,9 @@ private:
     } else if (const auto* reference = dyn_cast<clang::DeclRefExpr>(callee)) {
       call.name = reference->getDecl()->getNameAsString();
       candidates.push_back(reference->getDecl());
+      const clang::SourceLocation where = reference->getLocation();
+      if (where.isFileID() && manager_.isWrittenInMainFile(where))
+        call.nameOffset = manager_.getFileOffset(where);
     } else {
       return;
     }

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/StringSet.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,8 @@ struct HostCall {
   /// Whether C++ will try again when it instantiates the template around the call.
   bool isDependent = false;
   bool hasTemplateArguments = false;
+  /// Where the name is written, if the call is resolved and lies in no macro.
+  std::optional<size_t> nameOffset;
   std::vector<HostArgument> arguments;
   /// For each parameter of a kernel, the element type that it takes, where that is known.
   std::vector<ElementSpelling> expected;

@@ -1,9 +1,8 @@
 #include "host/host_program.h"
 
-#include <set>
-
 #include "host/call_checks.h"
 #include "host/dialect.h"
+#include "host/macro_checks.h"
 #include "host/prelude.h"
 
 namespace brcc {
@@ -50,6 +49,7 @@ HostProgram::HostProgram(const PreprocessedSource& source, const Outline& outlin
   for (KernelSignature& kernel : kernels.signatures()) {
     if (!kernel.templateArguments.empty()) {
       std::vector<std::string> arguments = hostArgumentsOf(byName_.lookup(kernel.name), kernel);
+      sharedTags_.insert(kernel.templateArguments.begin(), kernel.templateArguments.end());
       addInstance({std::move(kernel), std::move(arguments), /*isExplicit=*/true});
       continue;
     }
@@ -67,7 +67,7 @@ void HostProgram::analyze(HostChecks checks) {
   // After an error in a kernel its stub may be missing, and C++ errors would only repeat that.
   checks.cpp &= !diagnostics_.hasErrors();
   const auto render = [&] {
-    return rewrite(Stubs::Declared).render(prelude() + kOldCPragmas.str());
+    return rewrite(Stubs::Declared).render(prelude(Stubs::Declared) + kOldCPragmas.str());
   };
   RenderedText text = render();
   const bool deduces = mayNeedDeduction(text);
@@ -84,6 +84,7 @@ void HostProgram::analyze(HostChecks checks) {
     facts = parseHost(text, request, options_);
   }
   if (checks.calls) checkCalls(facts, text, checks.cpp);
+  findOwnCalls(facts, text);
   instantiate(facts, text);
 }
 
@@ -171,13 +172,26 @@ void HostProgram::warnOfMissingHeaders() {
   }
 }
 
+void HostProgram::findOwnCalls(const HostFacts& facts, const RenderedText& text) {
+  for (const HostCall& call : facts.calls) {
+    if (!call.isKernel || !call.nameOffset || text.isGenerated(*call.nameOffset)) continue;
+    const KernelSignature& kernel = byName_.at(call.name);
+    if (!kernel.isDefinition || isTemplate(kernel) || kernel.isStatic) continue;
+    ownCalls_.insert(*text.originOf(*call.nameOffset));
+    calledKernels_.insert(call.name);
+  }
+}
+
 void HostProgram::instantiate(const HostFacts& facts, const RenderedText& text) {
   for (const HostInstantiation& wanted : facts.instantiations) {
     // With only a prototype here, another file's explicit instantiation provides it.
     const KernelSignature& pattern = byName_.at(wanted.name);
-    if (!pattern.isDefinition) continue;
     std::vector<std::string> arguments;
     for (const ElementSpelling& argument : wanted.arguments) arguments.push_back(argument.kernel);
+    if (!pattern.isDefinition) {
+      sharedTags_.insert(arguments.begin(), arguments.end());
+      continue;
+    }
     auto instance = kernels_.instantiate(wanted.name, arguments, locate(text, wanted.offset));
     if (!instance) continue;
 
@@ -203,9 +217,14 @@ Location HostProgram::locate(const RenderedText& text, size_t offset) const {
 }
 
 StubLinkage HostProgram::linkageOf(const KernelSignature& kernel) const {
-  if (byName_.at(kernel.name).isStatic) return StubLinkage::Internal;
-  const uint32_t file = source_.tokens[outline_.ranges[kernel.declaration].first].file;
-  return file == PreprocessedSource::kMainFile ? StubLinkage::External : StubLinkage::Weak;
+  const KernelSignature& known = byName_.at(kernel.name);
+  // Other files can call a template only through an explicit instantiation.
+  const bool isPrivateTemplate =
+      isTemplate(known) && known.isDefinition &&
+      llvm::none_of(instances_, [&](const KernelInstance& instance) {
+        return instance.isExplicit && instance.signature.name == kernel.name;
+      });
+  return known.isStatic || isPrivateTemplate ? StubLinkage::Internal : StubLinkage::External;
 }
 
 HostText HostProgram::rewrite(Stubs stubs) {
@@ -216,6 +235,8 @@ HostText HostProgram::rewrite(Stubs stubs) {
     rewrite.stubs[kernel.declaration] = stubs == Stubs::Defined && kernel.isDefinition
                                             ? defineStubs(kernel, linkageOf(kernel))
                                             : declareStubs(kernel, linkageOf(kernel));
+    if (stubs == Stubs::Defined && calledKernels_.contains(kernel.name))
+      rewrite.stubs[kernel.declaration] += printTwins(kernel);
   }
   if (stubs == Stubs::Defined) {
     for (const KernelInstance& instance : instances_) {
@@ -225,6 +246,10 @@ HostText HostProgram::rewrite(Stubs stubs) {
     }
   }
   HostText text = rewriteHost(source_, outline_, rewrite, diagnostics_);
+  if (stubs == Stubs::Defined) {
+    for (const Origin name : ownCalls_)
+      text.add(name.file, {name.offset, name.offset, kTwinPrefix.str()});
+  }
   for (const auto& [origin, argument] : typedArguments_) {
     text.add(origin.file, {origin.offset, origin.offset,
                            "::brook::detail::typed< " + argument.element.host + ">("});
@@ -242,19 +267,35 @@ KernelObjects HostProgram::objects() const {
   };
   for (const KernelSignature& kernel : declarations_) {
     if (kernel.isDefinition && !isTemplate(kernel) && isVisible(kernel)) {
-      objects.kernels.push_back(kernel);
+      objects.kernels.push_back({kernel, kernels_.digestOf(kernel)});
     }
   }
   for (const KernelInstance& instance : instances_) {
     if (instance.isExplicit && isVisible(instance.signature)) {
-      objects.kernels.push_back(instance.signature);
+      objects.kernels.push_back({instance.signature, kernels_.digestOf(instance.signature)});
     }
   }
   return objects;
 }
 
-std::string HostProgram::prelude() const {
-  std::string text = printPrelude(source_, outline_, taggedKernels_);
+std::string HostProgram::printTags(Stubs stubs) const {
+  std::vector<llvm::StringRef> tags(taggedKernels_.keys().begin(), taggedKernels_.keys().end());
+  llvm::sort(tags);
+  std::string text;
+  for (const llvm::StringRef tag : tags) {
+    // Host templates that are instantiated with a private tag are private too, so the linker cannot
+    // take another file's, for another kernel of that name.
+    const bool isPrivate =
+        stubs == Stubs::Defined && byName_.at(tag).isDefinition && !sharedTags_.contains(tag);
+    text += llvm::formatv(isPrivate ? "namespace {0} {{ namespace {{ struct {1}; } }\n"
+                                    : "namespace {0} {{ struct {1}; }\n",
+                          kKernelTagNamespace, tag);
+  }
+  return text;
+}
+
+std::string HostProgram::prelude(Stubs stubs) const {
+  std::string text = printPrelude(source_, outline_) + printTags(stubs);
   // The one member of brook::Stream that needs <vector>, which other programs need not parse.
   if (outline_.hostWords.contains("toVector")) text += "#include <brook/Stream.h>\n";
   return text;
@@ -264,8 +305,13 @@ std::string HostProgram::printImplementation() {
   // The descriptors need no library, so they come before every header but the ABI's.
   std::string head = "#include <brook/abi.h>\n" + kernels_.generateDescriptors() + '\n';
   head += exportDescriptors(objects());
-  head += printDefinitions(options_) + prelude() + kOldCPragmas.str();
-  std::string text = rewrite(Stubs::Defined).render(std::move(head)).text;
+  const MacroChecks macros(source_, outline_);
+  head +=
+      "#include <brook/spelling.h>\n" + printDefinitions(options_) + macros.checkValues(options_);
+  head += prelude(Stubs::Defined) + kOldCPragmas.str();
+  HostText host = rewrite(Stubs::Defined);
+  macros.checkArms(host, diagnostics_);
+  std::string text = host.render(std::move(head)).text;
   for (const KernelInstance& instance : instances_) {
     if (instance.isExplicit) {
       text += instantiateStubs(byName_.at(instance.signature.name), instance) + '\n';
@@ -276,7 +322,7 @@ std::string HostProgram::printImplementation() {
 
 std::string HostProgram::printPrototypes() {
   return rewrite(Stubs::Declared)
-      .render("#pragma once\n" + printDefinitions(options_) + prelude())
+      .render("#pragma once\n" + printDefinitions(options_) + prelude(Stubs::Declared))
       .text;
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringMap.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,8 +49,9 @@ private:
 
   HostText rewrite(Stubs stubs);
   StubLinkage linkageOf(const KernelSignature& kernel) const;
+  std::string printTags(Stubs stubs) const;
   KernelObjects objects() const;
-  std::string prelude() const;
+  std::string prelude(Stubs stubs) const;
 
   bool mentionsKernel() const;
   bool mayNeedDeduction(const RenderedText& text) const;
@@ -57,6 +59,7 @@ private:
   bool takesIterator(const HostCall& call, size_t index) const;
   void checkCalls(const HostFacts& facts, const RenderedText& text, bool reportsCpp);
   void warnOfMissingHeaders();
+  void findOwnCalls(const HostFacts& facts, const RenderedText& text);
   void instantiate(const HostFacts& facts, const RenderedText& text);
   void addInstance(KernelInstance instance);
   Location locate(const RenderedText& text, size_t offset) const;
@@ -71,6 +74,11 @@ private:
   std::vector<KernelSignature> declarations_;
   std::vector<KernelInstance> instances_;
   llvm::StringSet<> taggedKernels_;
+  /// The tags that stand in instances which files share, so that they must agree on them.
+  llvm::StringSet<> sharedTags_;
+  /// The names in the calls that can go to a twin. See Note [Stubs and names].
+  std::set<Origin> ownCalls_;
+  llvm::StringSet<> calledKernels_;
   std::map<Origin, TypedArgument> typedArguments_;
 };
 

@@ -66,6 +66,8 @@ public:
 
   /// The file will be inlined, and so will those that lead to it.
   void markAsBrook(uint32_t file);
+  /// The file alone. Its parent must follow.
+  void markAsInlined(uint32_t file) { isInlined_[file] = true; }
   bool isInlined(uint32_t file) const { return isInlined_[file]; }
 
   /// Has no effect on a file that is not inlined.

@@ -4,11 +4,13 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
 
 #include <filesystem>
 #include <set>
 
 #include "host/dialect.h"
+#include "host/prelude.h"
 #include "host/record_traits.h"
 #include "host/stubs.h"
 
@@ -18,18 +20,16 @@ namespace {
 using brook::abi::Role;
 using ParameterKind = TemplateParameterSignature::Kind;
 /// A plain kernel, or the explicit instances of a template.
-using Instances = std::vector<const KernelSignature*>;
+using Instances = std::vector<const ExportedKernel*>;
 
-std::string exportNamespace(const KernelObjects& objects) {
-  return "brook::exported::" + objects.namespaceName;
+std::string exportName(const ExportedKernel& kernel) {
+  return llvm::formatv("{0}_{1:x-16}", kernel.name, kernel.digest);
 }
 
-/// Named after the kernel alone where it can be, so that `x.h` changes only with the interface.
-std::string exportName(const KernelSignature& kernel) {
-  std::string name = kernel.name + "_descriptor";
-  for (const std::string& argument : kernel.templateArguments) name += '_' + argument;
-  std::replace_if(name.begin(), name.end(), [](char c) { return !llvm::isAlnum(c); }, '_');
-  return name;
+brook::abi::Digest digestOf(const Instances& instances) {
+  std::string names;
+  for (const ExportedKernel* kernel : instances) names += exportName(*kernel);
+  return llvm::xxh3_64bits(names);
 }
 
 /// Whether a gather is small and has every size given, so that Brook+ takes a host array for it.
@@ -40,7 +40,8 @@ bool isTable(const ParameterSignature& parameter) {
   return parameter.role == Role::Gather && elements != 0 && elements <= kMaxElements;
 }
 
-std::string parameterType(const ParameterSignature& parameter, bool reducesToVariable) {
+std::string parameterType(const KernelSignature& kernel, const ParameterSignature& parameter,
+                          bool reducesToVariable) {
   if (parameter.role == Role::Constant) return parameter.type;
   if (parameter.role == Role::Iterator) return "const ::brook::iter&";
   if (parameter.role == Role::Accumulator && reducesToVariable) return parameter.type + '&';
@@ -49,27 +50,34 @@ std::string parameterType(const ParameterSignature& parameter, bool reducesToVar
                          llvm::make_range(parameter.sizes.begin(), parameter.sizes.end()));
   }
   if (parameter.role == Role::Vout) return "::brook::detail::Rebound<" + parameter.type + '>';
-  return "const ::brook::Stream<" + parameter.type + ">&";
+  // The instances of a template are told apart by their exact types.
+  const bool takesAnyWidth =
+      kernel.templateArguments.empty() &&
+      llvm::is_contained({Role::Input, Role::Gather}, parameter.role) &&
+      llvm::is_contained({"float", "float2", "float3", "float4"}, parameter.type);
+  return (takesAnyWidth ? "const ::brook::detail::Source<" : "const ::brook::Stream<") +
+         parameter.type + ">&";
 }
 
-void printCallOperator(const KernelObjects& objects, const KernelSignature& kernel,
-                       bool reducesToVariable, llvm::raw_ostream& out) {
+void printCallOperator(const ExportedKernel& kernel, bool reducesToVariable,
+                       llvm::raw_ostream& out) {
   out << "  void operator()(";
   llvm::ListSeparator comma;
   for (const auto& [index, parameter] : llvm::enumerate(kernel.parameters)) {
-    out << comma << parameterType(parameter, reducesToVariable) << ' '
+    out << comma << parameterType(kernel, parameter, reducesToVariable) << ' '
         << hostParameterName(kernel, index);
   }
-  const std::string descriptor = "::" + exportNamespace(objects) + "::" + exportName(kernel) + "()";
-  out << ") const {\n    " << callRuntime(kernel, descriptor, reducesToVariable) << "\n  }\n";
+  const std::string descriptor = "::brook::exported::" + exportName(kernel) + "()";
+  out << ") const {\n    " << callRuntime(kernel, descriptor, reducesToVariable, "takeOptions()")
+      << "\n  }\n";
 }
 
-void printObjectType(const KernelObjects& objects, const llvm::Twine& name,
-                     llvm::ArrayRef<const KernelSignature*> instances, llvm::raw_ostream& out) {
-  out << "struct " << name << " : ::brook::detail::KernelObject {\n";
-  for (const KernelSignature* kernel : instances) {
-    printCallOperator(objects, *kernel, /*reducesToVariable=*/false, out);
-    if (kernel->isReduce) printCallOperator(objects, *kernel, /*reducesToVariable=*/true, out);
+void printObjectType(const std::string& name, const Instances& instances, llvm::raw_ostream& out) {
+  out << llvm::formatv("struct {0} : ::brook::detail::KernelObject<{0}, {1:x}u> {{\n", name,
+                       digestOf(instances));
+  for (const ExportedKernel* kernel : instances) {
+    printCallOperator(*kernel, /*reducesToVariable=*/false, out);
+    if (kernel->isReduce) printCallOperator(*kernel, /*reducesToVariable=*/true, out);
   }
   out << "};\n";
 }
@@ -84,15 +92,48 @@ bool differInParameters(const Instances& instances) {
   });
 }
 
-/// Prints the kernels whose callers must give template arguments, each as a variable template.
-class TemplatePrinter {
+class ObjectPrinter {
 public:
-  /// Both hold the names of objects: the plain ones, which are printed already, and the templates.
-  TemplatePrinter(const KernelObjects& objects, llvm::StringSet<> plain,
-                  llvm::StringSet<> templates, llvm::raw_ostream& out)
-      : objects_(objects), plain_(std::move(plain)), templates_(std::move(templates)), out_(out) {}
+  ObjectPrinter(const KernelObjects& objects, llvm::raw_ostream& out)
+      : objects_(objects), out_(out) {}
 
-  void print(llvm::StringRef name, const Instances& instances) {
+  void print() {
+    llvm::MapVector<llvm::StringRef, Instances> byName;
+    out_ << "namespace brook::exported {\n";
+    for (const ExportedKernel& kernel : objects_.kernels) {
+      out_ << "const abi::Kernel& " << exportName(kernel) << "();\n";
+      byName[kernel.name].push_back(&kernel);
+    }
+    out_ << "}\n";
+    for (const auto& [name, instances] : byName) {
+      differInParameters(instances) ? printPlain(name, instances) : void(templates_.insert(name));
+    }
+    for (const auto& [name, instances] : byName) {
+      if (templates_.contains(name)) printTemplate(name, instances);
+    }
+  }
+
+private:
+  /// Defines an object once in a translation unit, and gives it its name in this file's namespace.
+  void define(llvm::StringRef name, brook::abi::Digest identity, llvm::StringRef definition) {
+    out_ << llvm::formatv(
+        "\n#ifndef BROOK_OBJECT_{0:X-16}\n#define BROOK_OBJECT_{0:X-16}\n"
+        "namespace brook_object_{0:x-16} {{\n{1}}\n#endif\n"
+        "inline namespace {2} {{ using ::brook_object_{0:x-16}::{3}; }\n",
+        identity, definition, objects_.namespaceName, name);
+  }
+
+  void printPlain(llvm::StringRef name, const Instances& instances) {
+    plain_.insert(name);
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    printObjectType(name.str() + "_kernel", instances, out);
+    out << llvm::formatv("BROOK_LOCAL inline constexpr {0}_kernel {0}{{};\n", name);
+    define(name, digestOf(instances), text);
+  }
+
+  /// A kernel whose callers must give template arguments is a variable template.
+  void printTemplate(llvm::StringRef name, const Instances& instances) {
     std::vector<std::string> parameters;
     std::vector<std::string> names;
     for (const TemplateParameterSignature& parameter : instances.front()->templateParameters) {
@@ -102,65 +143,42 @@ public:
       names.push_back(parameter.name + '_');
       parameters.push_back(kind + names.back());
     }
-    out_ << llvm::formatv(
-        "\ntemplate <{1}> struct {0}_kernel {{\n"
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    out << llvm::formatv(
+        "template <{1}> struct {0}_kernel {{\n"
         "  static_assert(::brook::detail::kNever<{0}_kernel>, "
         "\"the .br file has no such explicit instantiation of '{0}'\");\n};\n"
-        "template <{1}> inline constexpr {0}_kernel<{2}> {0}{{};\n",
+        "template <{1}> BROOK_LOCAL inline constexpr {0}_kernel<{2}> {0}{{};\n",
         name, llvm::join(parameters, ", "), llvm::join(names, ", "));
-    for (const KernelSignature* instance : instances) {
+    for (const ExportedKernel* instance : instances) {
       std::vector<std::string> arguments = instance->templateArguments;
       for (auto [parameter, argument] : llvm::zip(instance->templateParameters, arguments)) {
         if (parameter.kind == ParameterKind::Kernel) argument = objectFor(argument);
       }
-      out_ << "template <> ";
-      printObjectType(objects_, name + "_kernel<" + llvm::join(arguments, ", ") + ">", instance,
-                      out_);
+      out << "template <> ";
+      printObjectType(name.str() + "_kernel<" + llvm::join(arguments, ", ") + ">", {instance}, out);
     }
+    define(name, digestOf(instances), text);
   }
 
-private:
   /// A kernel that is an argument is named by its object, and gets an empty one if it has none.
   std::string objectFor(const std::string& kernel) {
-    std::string name = templates_.contains(kernel) ? kernel + "_template" : kernel;
+    const std::string name = templates_.contains(kernel) ? kernel + "_template" : kernel;
     if (plain_.insert(name).second) {
-      out_ << llvm::formatv("inline constexpr struct {0}_kernel {{} {0}{{};\n", name);
+      define(name, llvm::xxh3_64bits(name),
+             llvm::formatv("BROOK_LOCAL inline constexpr struct {0}_kernel {{} {0}{{};\n", name)
+                 .str());
     }
-    return name;
+    return objects_.namespaceName + "::" + name;
   }
 
   const KernelObjects& objects_;
+  llvm::raw_ostream& out_;
+  /// The names of objects: those that take no template arguments, and those that do.
   llvm::StringSet<> plain_;
   llvm::StringSet<> templates_;
-  llvm::raw_ostream& out_;
 };
-
-void printObjects(const KernelObjects& objects, llvm::raw_ostream& out) {
-  llvm::MapVector<llvm::StringRef, Instances> byName;
-  out << "namespace " << exportNamespace(objects) << " {\n";
-  for (const KernelSignature& kernel : objects.kernels) {
-    out << "const abi::Kernel& " << exportName(kernel) << "();\n";
-    byName[kernel.name].push_back(&kernel);
-  }
-  out << "}\n\ninline namespace " << objects.namespaceName << " {\n";
-  llvm::StringSet<> plain;
-  llvm::StringSet<> templates;
-  for (const auto& [name, instances] : byName) {
-    if (!differInParameters(instances)) {
-      templates.insert(name);
-      continue;
-    }
-    plain.insert(name);
-    out << '\n';
-    printObjectType(objects, name + "_kernel", instances, out);
-    out << "inline constexpr " << name << "_kernel " << name << "{};\n";
-  }
-  TemplatePrinter printer(objects, std::move(plain), templates, out);
-  for (const auto& [name, instances] : byName) {
-    if (templates.contains(name)) printer.print(name, instances);
-  }
-  out << "\n}\n";
-}
 
 /// Prints the structs that kernels use, and the declarations that they depend on.
 class SharedPrinter {
@@ -196,18 +214,7 @@ private:
     for (const RecordSignature& record : objects.records) {
       if (record.isUsedByKernels) words.insert(record.name);
     }
-    std::vector<bool> isNeeded(outline_.ranges.size());
-    for (bool hasGrown = true; std::exchange(hasGrown, false);) {
-      for (const auto& [index, range] : llvm::enumerate(outline_.ranges)) {
-        const auto isWanted = [&](const std::string& name) { return words.contains(name); };
-        if (isNeeded[index] || llvm::none_of(range.names, isWanted)) continue;
-        isNeeded[index] = hasGrown = true;
-        for (size_t token = range.first; token < range.last; ++token) {
-          words.insert(source_.tokens[token].text);
-        }
-      }
-    }
-    return isNeeded;
+    return withDependencies(source_, outline_, std::vector<bool>(outline_.ranges.size()), words);
   }
 
   /// Guarded, since the headers of two files can hold the same declaration.
@@ -261,9 +268,9 @@ std::string objectNamespaceName(llvm::StringRef sourcePath) {
 }
 
 std::string exportDescriptors(const KernelObjects& objects) {
-  std::string text = "namespace " + exportNamespace(objects) + " {\n";
-  // Weak, since files of one name in two folders can include the same kernel.
-  for (const KernelSignature& kernel : objects.kernels) {
+  std::string text = "namespace brook::exported {\n";
+  // Weak, since several files can include the same kernel.
+  for (const ExportedKernel& kernel : objects.kernels) {
     text += llvm::formatv("__attribute__((weak)) const abi::Kernel& {0}() {{ return {1}; }\n",
                           exportName(kernel), kernel.descriptor);
   }
@@ -276,8 +283,9 @@ std::string printObjectHeader(const KernelObjects& objects, const PreprocessedSo
   std::string body;
   llvm::raw_string_ostream out(body);
   out << "#include <brook/Stream.h>\n#include <brook/generated.h>\n\n";
+  if (namesFixedType(source)) out << "#include <brook/fixed.h>\n";
   SharedPrinter(source, outline, text, headerPath).print(objects, out);
-  printObjects(objects, out);
+  ObjectPrinter(objects, out).print();
   return llvm::formatv("#ifndef {0}\n#define {0}\n\n{1}\n#endif\n", guardName("HEADER", body),
                        body);
 }

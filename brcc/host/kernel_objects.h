@@ -1,6 +1,8 @@
 // The typed interface for C++ callers: `x.h`, and the exports of `x.cpp` that it calls.
 //
 // An object has its kernel's name, so `x.h` cannot declare the plain stubs and goes around them.
+// Its symbols and namespaces are named by digests, so the same kernel in two headers is one object,
+// and different kernels never meet in the linker.
 #pragma once
 
 #include <string>
@@ -12,11 +14,15 @@
 
 namespace brcc {
 
+struct ExportedKernel : KernelSignature {
+  brook::abi::Digest digest;
+};
+
 struct KernelObjects {
   /// `x_br` for `x.br`.
   std::string namespaceName;
   /// The definitions and explicit instances that other files can call.
-  std::vector<KernelSignature> kernels;
+  std::vector<ExportedKernel> kernels;
   std::vector<RecordSignature> records;
 };
 

@@ -3,8 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
-#include "host/dialect.h"
-
 namespace brcc {
 namespace {
 
@@ -46,10 +44,32 @@ std::string reliedOnIncludes(const PreprocessedSource& source, const llvm::Strin
   return text;
 }
 
+bool usesOldHostNames(const Outline& outline) {
+  const llvm::StringSet<>& words = outline.hostWords;
+  return words.contains("brmalloc") || words.contains("brfree") || words.contains("BRTALIGNED") ||
+         (words.contains("int64") && words.contains("brook") &&
+          !outline.typeNames.contains("int64"));
+}
+
 }  // namespace
 
-std::string printPrelude(const PreprocessedSource& source, const Outline& outline,
-                         const llvm::StringSet<>& taggedKernels) {
+bool namesFixedType(const PreprocessedSource& source) {
+  const TokenView tokens(source.tokens);
+  for (size_t index = 0; index < tokens.size(); ++index) {
+    if (!tokens[index].is("fixed")) continue;
+    const Token& before = tokens[index - 1];
+    const bool isQualified =
+        before.is("::") && tokens[index - 2].isWord() && !isCppKeyword(tokens[index - 2].text);
+    const bool isDeclared = isFundamentalTypeWord(before.text);
+    const Token& after = tokens[index + 1];
+    if (!isQualified && !isDeclared && !before.isOneOf({"<<", ">>", ".", "->"}) &&
+        (after.isWord() || after.isOneOf({"*", "&", ">", ">>", ",", "(", ")", "<"})))
+      return true;
+  }
+  return false;
+}
+
+std::string printPrelude(const PreprocessedSource& source, const Outline& outline) {
   const std::vector<llvm::StringRef> hidden = namesToHide(outline.kernelSource);
   std::string text;
   for (const llvm::StringRef name : hidden) {
@@ -58,6 +78,8 @@ std::string printPrelude(const PreprocessedSource& source, const Outline& outlin
   text += kImplicitIncludes;
   text += reliedOnIncludes(source, outline.hostWords);
   text += "#include <brook/generated.h>\n";
+  if (namesFixedType(source)) text += "#include <brook/fixed.h>\n";
+  if (usesOldHostNames(outline)) text += "#include <brook/compat/host_names.h>\n";
   for (const llvm::StringRef name : hidden) text += llvm::formatv("#undef {0}\n", name);
 
   if (!hidden.empty()) {
@@ -65,28 +87,15 @@ std::string printPrelude(const PreprocessedSource& source, const Outline& outlin
         "#ifndef __clang__\n#pragma GCC diagnostic ignored "
         "\"-Wbuiltin-declaration-mismatch\"\n#endif\n";
   }
-
-  std::vector<llvm::StringRef> tags(taggedKernels.keys().begin(), taggedKernels.keys().end());
-  llvm::sort(tags);
-  for (const llvm::StringRef tag : tags) {
-    text += llvm::formatv("namespace {0} {{ struct {1}; }\n", kKernelTagNamespace, tag);
-  }
   return text;
 }
 
 std::string printDefinitions(const LanguageOptions& options) {
   std::string text;
-  llvm::StringSet<> seen;
-  // The last definition of a name wins.
-  for (const llvm::StringRef definition : llvm::reverse(options.definitions)) {
-    const llvm::StringRef line =
-        definition.take_until([](char c) { return c == '\n' || c == '\r'; });
-    const auto [head, value] = line.split('=');
-    const llvm::StringRef name = head.split('(').first;
-    if (!seen.insert(name).second) continue;
+  for (const Definition& definition : lastDefinitions(options)) {
     // The empty line survives a backslash at the end of the value.
-    text += llvm::formatv("#ifndef {0}\n#define {1} {2}\n\n#endif\n", name, head,
-                          line.contains('=') ? value : "1");
+    text += llvm::formatv("#ifndef {0}\n#define {1} {2}\n\n#endif\n", definition.name(),
+                          definition.head, definition.value);
   }
   return text;
 }

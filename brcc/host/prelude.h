@@ -1,8 +1,6 @@
 // The text that precedes the user's in a generated file.
 #pragma once
 
-#include <llvm/ADT/StringSet.h>
-
 #include <string>
 
 #include "source/clang_invocation.h"
@@ -10,9 +8,11 @@
 
 namespace brcc {
 
-/// Includes the runtime and the implicit headers, and declares the tags of `taggedKernels`.
-std::string printPrelude(const PreprocessedSource& source, const Outline& outline,
-                         const llvm::StringSet<>& taggedKernels);
+/// Includes the runtime and the implicit headers.
+std::string printPrelude(const PreprocessedSource& source, const Outline& outline);
+
+/// Whether the program uses `fixed` as Brook's type, and not only as C++'s manipulator.
+bool namesFixedType(const PreprocessedSource& source);
 
 /// Lets old C through for the rest of the file: string literals as `char*`, and narrowing in
 /// braces.

@@ -20,7 +20,7 @@ std::string defineElementTraits(const RecordSignature& record, const Outline& ou
   const std::string guard = guardName("TRAITS", record.name);
   out << "#ifndef " << guard << "\n#define " << guard << '\n';
   out << "extern \"C++\" { template <> struct brook::ElementTraits<" << type << "> { "
-      << "static const ::brook::abi::ElementType* get() { ";
+      << "BROOK_LOCAL static const ::brook::abi::ElementType* get() { ";
   // Kernels could lay out an unused struct differently, so only its size is certain then.
   out << "static constexpr ::brook::abi::Field brook_fields[] = {";
   for (const brook::abi::Field& field : record.fields) {

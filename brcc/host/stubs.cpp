@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
 
 namespace brcc {
 namespace {
@@ -46,11 +47,15 @@ std::string parameterType(const KernelSignature& kernel, size_t index, const std
 }
 
 std::string parameterList(const KernelSignature& pattern, const KernelSignature& kernel,
-                          bool reducesToVariable) {
+                          bool reducesToVariable, bool hasDefaults = false) {
   std::vector<std::string> list;
   for (const auto& [index, parameter] : llvm::enumerate(kernel.parameters)) {
     list.push_back(parameterType(pattern, index, parameter.type, reducesToVariable) + ' ' +
                    hostParameterName(kernel, index));
+  }
+  if (isLibraryKernel(kernel)) {
+    list.push_back(std::string("const ::brook::detail::CallOptions& brook_options") +
+                   (hasDefaults ? " = {}" : ""));
   }
   return '(' + llvm::join(list, ", ") + ')';
 }
@@ -65,12 +70,39 @@ std::string templateHead(const KernelSignature& kernel) {
   return "template <" + llvm::join(list, ", ") + "> ";
 }
 
-std::string stubHead(const KernelSignature& kernel, StubLinkage linkage, bool reducesToVariable) {
-  std::string head = templateHead(kernel);
-  if (linkage == StubLinkage::Internal) head += "__attribute__((unused)) static ";
-  if (linkage == StubLinkage::Weak && !isTemplate(kernel)) head += "__attribute__((weak)) ";
-  return head + "void " + kernel.name + parameterList(kernel, kernel, reducesToVariable);
+std::string stubHead(const KernelSignature& kernel, llvm::StringRef specifiers,
+                     bool reducesToVariable, llvm::StringRef prefix = "") {
+  return llvm::formatv("{0}{1}void {2}{3}{4}", templateHead(kernel), specifiers, prefix,
+                       kernel.name,
+                       parameterList(kernel, kernel, reducesToVariable, kernel.isDefinition));
 }
+
+constexpr llvm::StringLiteral kInternal = "__attribute__((unused)) static ";
+/// Calls within a shared library stay within it, whatever other libraries have the name.
+constexpr llvm::StringLiteral kProtected = "__attribute__((visibility(\"protected\"))) ";
+
+std::string stubBody(const KernelSignature& kernel, llvm::StringRef descriptor,
+                     bool reducesToVariable) {
+  const char* options = isLibraryKernel(kernel) ? "brook_options" : "{}";
+  return " { " + callRuntime(kernel, descriptor, reducesToVariable, options) + " } ";
+}
+
+/// What all the files of a program share for one symbol. See Note [Stubs and names].
+struct SharedName {
+  /// `signature` is a C++ type that tells overloads apart.
+  SharedName(const std::string& name, llvm::StringRef signature, llvm::StringRef descriptor) {
+    const std::string type = llvm::formatv("::brook::detail::SharedName<{0:x}u, {1}>",
+                                           llvm::xxh3_64bits(name), signature);
+    claim = llvm::formatv(
+        "__attribute__((unused)) static const bool brook_claim_{0:x-} = {1}::claim({2}.digest); ",
+        llvm::xxh3_64bits(type), type, descriptor);
+    checkedDescriptor = llvm::formatv("{0}::unique({1})", type, descriptor);
+  }
+
+  /// A declaration that says what this file means by it.
+  std::string claim;
+  std::string checkedDescriptor;
+};
 
 /// Whether each overload reduces to a variable.
 llvm::ArrayRef<bool> overloadsOf(const KernelSignature& kernel) {
@@ -90,23 +122,22 @@ std::string hostParameterName(const KernelSignature& kernel, size_t index) {
 }
 
 std::string callRuntime(const KernelSignature& kernel, llvm::StringRef descriptor,
-                        bool reducesToVariable) {
+                        bool reducesToVariable, llvm::StringRef options) {
   std::string pointers;
   for (size_t index = 0; index < kernel.parameters.size(); ++index) {
     pointers += '&' + hostParameterName(kernel, index) + ", ";
   }
   return llvm::formatv(
-      "const void* const brook_arguments[] = {{{0}nullptr}; ::brook::detail::{1}({2}, "
-      "brook_arguments);",
-      pointers, reducesToVariable ? "reduceToVariable" : "call", descriptor);
+      "const void* const brook_arguments[] = {{{0}nullptr}; ::brook::detail::{1}({{{2}, "
+      "brook_arguments, {3}, {4}});",
+      pointers, isLibraryKernel(kernel) ? "submit" : "call", descriptor, reducesToVariable,
+      options);
 }
 
 std::string declareStubs(const KernelSignature& kernel, StubLinkage linkage) {
-  // A weak declaration would let a program link without the definition.
-  if (linkage == StubLinkage::Weak) linkage = StubLinkage::External;
   std::string text;
   for (const bool toVariable : overloadsOf(kernel)) {
-    text += stubHead(kernel, linkage, toVariable) + "; ";
+    text += stubHead(kernel, linkage == StubLinkage::Internal ? kInternal : "", toVariable) + "; ";
   }
   return text;
 }
@@ -126,18 +157,39 @@ std::string defineStubs(const KernelSignature& kernel, StubLinkage linkage) {
         templateHead(kernel), instanceFinder(kernel), arguments, kernel.name);
   }
   for (const bool toVariable : overloadsOf(kernel)) {
-    text += stubHead(kernel, linkage, toVariable) + " { " +
-            callRuntime(kernel, descriptor, toVariable) + " } ";
+    if (linkage == StubLinkage::Internal || isTemplate(kernel)) {
+      text +=
+          stubHead(kernel, linkage == StubLinkage::Internal ? kInternal : kProtected, toVariable) +
+          stubBody(kernel, descriptor, toVariable);
+      continue;
+    }
+    const SharedName name(kernel.name, "void" + parameterList(kernel, kernel, toVariable),
+                          descriptor);
+    text += name.claim + stubHead(kernel, "__attribute__((weak)) " + kProtected.str(), toVariable) +
+            stubBody(kernel, name.checkedDescriptor, toVariable);
+  }
+  return text;
+}
+
+std::string printTwins(const KernelSignature& kernel) {
+  std::string text;
+  for (const bool toVariable : overloadsOf(kernel)) {
+    text += stubHead(kernel, kInternal, toVariable, kTwinPrefix) +
+            (kernel.isDefinition ? stubBody(kernel, kernel.descriptor, toVariable) : "; ");
   }
   return text;
 }
 
 std::string defineInstance(const KernelInstance& instance) {
+  const KernelSignature& kernel = instance.signature;
+  const std::string arguments = llvm::join(instance.hostArguments, ", ");
+  const SharedName name(kernel.name + '<' + arguments + '>', "void", kernel.descriptor);
   return llvm::formatv(
-      "extern \"C++\" {{ template <> __attribute__((unused)) const ::brook::abi::Kernel& "
+      "{3}extern \"C++\" {{ template <> __attribute__((unused)) const ::brook::abi::Kernel& "
       "{0}<{1}>() {{ return {2}; } } ",
-      instanceFinder(instance.signature), llvm::join(instance.hostArguments, ", "),
-      instance.signature.descriptor);
+      instanceFinder(kernel), arguments,
+      instance.isExplicit ? name.checkedDescriptor : kernel.descriptor,
+      instance.isExplicit ? name.claim : "");
 }
 
 std::string instantiateStubs(const KernelSignature& pattern, const KernelInstance& instance) {

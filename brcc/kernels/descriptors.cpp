@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
 
 #include "sema/analyzer.h"
 
@@ -54,11 +55,13 @@ public:
     out_ << formatv("constexpr Parameter {0}_parameters[] = {{\n{1}};\n", kernel.id(), parameters);
     out_ << formatv(
         "[[maybe_unused]] constexpr Kernel {0} = {{\n"
-        "    &module_data, {1}, KernelKind::{2}, {3}, {4}, {5}, {6}, {7}, {0}_parameters,\n"
+        "    &module_data, {1}, {11:x}u, KernelKind::{2}, {3}, {4}, {5}, {12}, {6}, {7},\n"
+        "    {0}_parameters,\n"
         "    {8},\n    {9}{10}};\n",
         kernel.id(), quoted(sema::displayName(kernel.function())), kind, kernel.usesPosition(),
         needs.doubles, needs.longAtomics, kernel.layout().blockSize, kernel.layout().slots.size(),
-        entry(entries[0]), entries.size() > 1 ? entry(entries[1]) : "{}", reports);
+        entry(entries[0]), entries.size() > 1 ? entry(entries[1]) : "{}", reports,
+        module_.digests.lookup(kernel.id()), module_.isChecked);
   }
 
 private:
@@ -134,8 +137,14 @@ std::string printDescriptors(llvm::StringRef scope, const CompiledModule& module
     }
   }
   out << formatv("\nnamespace {0} {{\nusing namespace ::brook::abi;\n", scope);
-  out << formatv("constexpr Module module_data = {{{0}, {1}, {2}, {3}};\n", brook::abi::kVersion,
+  out << formatv("constexpr Module module_data = {{{0}, {1:x}u, {2}, {3}, {4}};\n",
+                 brook::abi::kVersion,
+                 llvm::xxh3_64bits(module.gpuSource + module.lanesSource) + module.fastMath,
                  raw(module.gpuSource), raw(module.lanesSource), module.fastMath);
+  // With this priority it runs after the destructors of the program's statics, which may make
+  // calls.
+  out << "__attribute__((destructor(101))) static void retire() { "
+         "brook_retire_module(&module_data); }\n";
   DescriptorPrinter printer(module, files, out);
   for (const CompiledKernel* kernel : kernels) printer.kernel(*kernel);
   out << "}\n";

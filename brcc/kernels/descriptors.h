@@ -17,6 +17,9 @@ struct CompiledModule {
   /// In the order of brook::abi::Entry::native.
   std::vector<std::optional<Level>> levels;
   bool fastMath;
+  bool isChecked;
+  /// Of each kernel, by its id.
+  llvm::StringMap<brook::abi::Digest> digests;
 };
 
 /// Each kernel's descriptor is `scope::ID`. `files` has the names of the source files.

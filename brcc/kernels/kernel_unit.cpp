@@ -8,6 +8,7 @@
 #include "codegen/native.h"
 #include "ir/print.h"
 #include "kernels/descriptors.h"
+#include "kernels/digest.h"
 #include "sema/analyzer.h"
 #include "syntax/parse.h"
 
@@ -79,7 +80,14 @@ struct KernelUnit::State {
 
   std::vector<EntryPoint> forGpu() {
     std::vector<EntryPoint> entries;
-    for (CompiledKernel& kernel : kernels) llvm::append_range(entries, kernel.compileForGpu());
+    const std::string settings = llvm::formatv(
+        "{0} {1} {2}", allowsInexactMath(), options.checksBounds,
+        options.levels ? llvm::join(*options.levels, ",") : llvm::join(levelNames(), ","));
+    for (CompiledKernel& kernel : kernels) {
+      const std::vector<EntryPoint> own = kernel.compileForGpu();
+      digests[kernel.id()] = brcc::digestOf(kernel, own, settings);
+      llvm::append_range(entries, own);
+    }
     return entries;
   }
 
@@ -120,6 +128,8 @@ struct KernelUnit::State {
   syntax::Unit unit;
   sema::Analyzer analyzer;
   std::deque<CompiledKernel> kernels;
+  /// By id, once the GPU form is compiled.
+  llvm::StringMap<brook::abi::Digest> digests;
 };
 
 KernelUnit::KernelUnit(const KernelSource& source, KernelOptions options, Diagnostics& diagnostics)
@@ -183,7 +193,8 @@ std::string KernelUnit::generateDescriptors() {
   State& state = *state_;
   if (!state.lower() || state.kernels.empty()) return "";
   const llvm::ArrayRef<codegen::Level> levels = codegen::hostLevels();
-  CompiledModule module{state.gpuSource(), state.lanesSource(), {}, state.allowsInexactMath()};
+  CompiledModule module{state.gpuSource(),         state.lanesSource(),        {},
+                        state.allowsInexactMath(), state.options.checksBounds, state.digests};
   std::vector<std::string> sources;
   for (const codegen::Level& level : levels)
     sources.push_back(state.wants(level) ? state.nativeSource(level) : "");
@@ -205,6 +216,10 @@ std::string KernelUnit::generateDescriptors() {
   std::vector<const CompiledKernel*> kernels;
   for (const CompiledKernel& kernel : state.kernels) kernels.push_back(&kernel);
   return printDescriptors(state.scope, module, kernels, state.diagnostics);
+}
+
+brook::abi::Digest KernelUnit::digestOf(const KernelSignature& kernel) const {
+  return state_->digests.lookup(llvm::StringRef(kernel.descriptor).rsplit("::").second);
 }
 
 }  // namespace brcc

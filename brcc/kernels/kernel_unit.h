@@ -60,6 +60,8 @@ public:
   /// machine code, the OpenCL C and the descriptors. Its names are internal and derive from the
   /// kernels' text, so several such texts can share a translation unit or a program.
   std::string generateDescriptors();
+  /// Of a kernel that has a descriptor, once they have been generated.
+  brook::abi::Digest digestOf(const KernelSignature& kernel) const;
 
 private:
   struct State;

@@ -1,5 +1,7 @@
 add_library(brcc_source STATIC
   clang_invocation.cpp
+  conditionals.cpp
+  language_options.cpp
   late_directives.cpp
   outline.cpp
   preprocessed_source.cpp

@@ -77,6 +77,7 @@ void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef pat
   for (const std::string& directory : options.includeDirectories) {
     llvm::append_range(command, includeFlags(directory));
   }
+  llvm::append_range(command, options.macroFlags);
   for (const std::string& definition : options.definitions) {
     command.insert(command.end(), {"-D", definition});
   }

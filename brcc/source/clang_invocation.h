@@ -7,21 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "source/language_options.h"
+
 namespace clang {
 class DiagnosticConsumer;
 class FrontendAction;
 }  // namespace clang
 
 namespace brcc {
-
-struct LanguageOptions {
-  std::vector<std::string> includeDirectories;
-  /// Each is `NAME` or `NAME=VALUE`.
-  std::vector<std::string> definitions;
-  /// The folder that holds `brook/brook.hpp`.
-  std::string runtimeIncludeDirectory;
-  std::string standard = "gnu++20";
-};
 
 /// The flags that make a C++ compiler search a user's -I folder. A program in it that is called
 /// `compare` or `random` would hide the standard header of that name, so such a folder is searched

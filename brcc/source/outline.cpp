@@ -248,4 +248,25 @@ Outline outlineSource(const PreprocessedSource& source, Diagnostics& diagnostics
   return Outliner(source, diagnostics).run();
 }
 
+std::vector<bool> withDependencies(const PreprocessedSource& source, const Outline& outline,
+                                   std::vector<bool> chosen, llvm::StringSet<>& words) {
+  const auto addWords = [&](const DeclarationRange& range) {
+    for (size_t token = range.first; token < range.last; ++token)
+      words.insert(source.tokens[token].text);
+  };
+  for (const auto& [index, range] : llvm::enumerate(outline.ranges)) {
+    if (chosen[index]) addWords(range);
+  }
+  const auto isWanted = [&](const std::string& name) { return words.contains(name); };
+  for (bool hasGrown = true; std::exchange(hasGrown, false);) {
+    // Backward, since a declaration mostly needs earlier ones.
+    for (size_t index = outline.ranges.size(); index-- > 0;) {
+      if (chosen[index] || llvm::none_of(outline.ranges[index].names, isWanted)) continue;
+      chosen[index] = hasGrown = true;
+      addWords(outline.ranges[index]);
+    }
+  }
+  return chosen;
+}
+
 }  // namespace brcc

@@ -34,6 +34,11 @@ struct Outline {
 
 Outline outlineSource(const PreprocessedSource& source, Diagnostics& diagnostics);
 
+/// Adds to `chosen`, which has a flag for each declaration, those that introduce one of `words`,
+/// and those that they all need in turn. The words of all of them are added to `words`.
+std::vector<bool> withDependencies(const PreprocessedSource& source, const Outline& outline,
+                                   std::vector<bool> chosen, llvm::StringSet<>& words);
+
 /// If a kernel's declaration starts at `first`, the index of the `(` before its parameters.
 std::optional<size_t> matchKernelHead(const TokenView& tokens, size_t first);
 

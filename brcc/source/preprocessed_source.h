@@ -1,7 +1,9 @@
 // A Brook file and the user's headers, both as written and after preprocessing.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,6 +48,10 @@ struct SourceFile {
   std::vector<Token> tokens;
   std::vector<Directive> directives;
   std::vector<Include> includes;
+  /// The ascending stretches [first, second) that were skipped, with the directives at both ends.
+  std::vector<std::pair<uint32_t, uint32_t>> skipped;
+  /// Each macro that was expanded, after the offset of the outermost invocation around it.
+  std::set<std::pair<uint32_t, std::string>> macroUses;
 
   /// Follows line markers.
   Location locate(uint32_t offset) const;
@@ -62,6 +68,8 @@ struct PreprocessedSource {
   std::vector<std::string> systemHeaders;
   /// After macro expansion, without those of system headers.
   std::vector<Token> tokens;
+  /// The compiler's own integer macros that the user's text has expanded, with their values.
+  std::map<std::string, std::string> compilerMacros;
 };
 
 /// Whether the name ends in `.br`, `.brh`, `.bri` or `.brhi`, in either case.

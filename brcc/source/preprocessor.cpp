@@ -182,16 +182,34 @@ private:
     }
   }
 
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+    if (!isInUserFile_) return;
+    const clang::SourceLocation where = manager_.getExpansionLoc(name.getLocation());
+    const auto file = userFileOf(where);
+    // What a system header's macro is made of differs between compilers, though its value does not.
+    if (!file || manager_.isInSystemHeader(manager_.getSpellingLoc(name.getLocation()))) return;
+    const std::string word = name.getIdentifierInfo()->getName().str();
+    source_.files[*file].macroUses.emplace(manager_.getFileOffset(where), word);
+
+    const clang::MacroInfo& macro = *definition.getMacroInfo();
+    if (macro.getNumTokens() != 1 || !manager_.isWrittenInBuiltinFile(macro.getDefinitionLoc()))
+      return;
+    const std::string value = preprocessor_.getSpelling(macro.getReplacementToken(0));
+    if (llvm::all_of(llvm::StringRef(value).rtrim("UL"), llvm::isDigit))
+      source_.compilerMacros[word] = value;
+  }
+
   void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation /*endif*/) override {
     if (const auto file = userFileOf(range.getBegin())) {
-      skipped_[*file].emplace_back(manager_.getFileOffset(range.getBegin()),
-                                   manager_.getFileOffset(range.getEnd()));
+      source_.files[*file].skipped.emplace_back(manager_.getFileOffset(range.getBegin()),
+                                                manager_.getFileOffset(range.getEnd()));
     }
   }
 
   void readAsWritten(clang::FileID id, uint32_t index) {
     SourceFile& file = source_.files[index];
-    llvm::ArrayRef<std::pair<uint32_t, uint32_t>> skipped = skipped_[index];
+    llvm::ArrayRef<std::pair<uint32_t, uint32_t>> skipped = file.skipped;
     clang::Lexer lexer(id, manager_.getBufferOrFake(id), manager_, preprocessor_.getLangOpts());
     bool isInDirective = false;
     clang::Token raw;
@@ -252,7 +270,6 @@ private:
   PreprocessedSource& source_;
   Diagnostics& diagnostics_;
   llvm::DenseMap<clang::FileID, uint32_t> userFiles_;
-  llvm::DenseMap<uint32_t, std::vector<std::pair<uint32_t, uint32_t>>> skipped_;
   llvm::StringMap<uint32_t> diagnosticFiles_;
   std::vector<clang::MacroInfo*> ordinarySystemMacros_;
   /// The last token that was new, in the file that is being read.

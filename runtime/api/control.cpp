@@ -1,31 +1,60 @@
 #include "brook/control.h"
 
-#include "api/device_choice.h"
-#include "api/runtime.h"
+#include <utility>
+
+#include "api/context.h"
+#include "api/devices.h"
+#include "api/thread_settings.h"
 
 namespace brook {
 
 using namespace detail;
 
 void finish() {
-  const auto lock = lockRuntime();
-  runtime().fusion.flush();
-  for (Device* device : runtime().openDevices) device->finish();
+  guarded([] {
+    const Turn turn = takeTurn();
+    context().fusion.flush();
+    // By index, since another thread may open a device during a wait.
+    for (size_t index = 0; index < context().openDevices.size(); ++index) {
+      Device& device = *context().openDevices[index];
+      device.finish();
+      device.pool().shrink();
+    }
+  });
 }
 
 void launchDomain(uint4 offset, uint4 size) {
-  setLaunchOffset(offset);
-  setLaunchSize(size);
+  threadSettings.nextRange = LaunchRange::of(offset, size);
 }
 
+LaunchRange detail::takeLaunchDomain() { return std::exchange(threadSettings.nextRange, {}); }
+
 const char* deviceName() {
-  const auto lock = lockRuntime();
-  return currentDevice().traits().name.c_str();
+  return guarded([] {
+    const Turn turn = takeTurn();
+    return currentDevice().name().c_str();
+  });
+}
+
+bool detail::usesGpuForm() {
+  return guarded([] {
+    const Turn turn = takeTurn();
+    return currentDevice().traits().usesGpuForm;
+  });
+}
+
+void setCpuThreads(unsigned count) {
+  guarded([&] {
+    if (count > kMostThreads)
+      fail("setCpuThreads: ", count, " threads are too many; the limit is ", kMostThreads);
+    const Turn turn = takeTurn();
+    context().host.threadCount = count;
+  });
 }
 
 Counters counters() {
-  const auto lock = lockRuntime();
-  return runtime().counters;
+  const Turn turn = takeTurn();
+  return context().host.counters;
 }
 
 }  // namespace brook

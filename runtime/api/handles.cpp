@@ -3,12 +3,11 @@
 
 #include <algorithm>
 
-#include "api/device_choice.h"
-#include "api/runtime.h"
-#include "base/element_type.h"
-#include "base/fail.h"
-#include "brook/core.h"
-#include "stream/storage.h"
+#include "api/context.h"
+#include "api/devices.h"
+#include "api/handle.h"
+#include "brook/stream_operators.h"
+#include "stream/iterator.h"
 
 namespace brook {
 
@@ -16,7 +15,69 @@ using namespace detail;
 
 namespace {
 
-Extents checkedExtents(const Shape& shape, uint32_t elementSize) {
+stream viewOf(const Handle& parent, unsigned count, const int64_t* low, const int64_t* high) {
+  Extents origin = {};
+  Extents size = parent.extents();
+  for (unsigned axis = 0; axis < std::min(count, kMaxRank); ++axis) {
+    // Vectors that are wider than the rank are padded with zeros.
+    if (axis >= parent.rank && low[axis] == 0 && high[axis] == 0) continue;
+    if (low[axis] < 0 || low[axis] > high[axis] || high[axis] > size[axis]) {
+      fail("domain: the bounds [", low[axis], ", ", high[axis], ") on axis ",
+           std::string_view("xyzw").substr(axis, 1),
+           low[axis] > high[axis] ? " are reversed, in" : " lie outside", " a stream of shape ",
+           parent.describeShape());
+    }
+    origin[axis] = static_cast<uint32_t>(low[axis]);
+    size[axis] = static_cast<uint32_t>(high[axis] - low[axis]);
+  }
+  stream view =
+      makeHandle({parent.storage, *parent.type, parent.rank, partOf(parent.view, origin, size)});
+  HandleAccess::of(view)->isView = true;
+  HandleAccess::of(view)->errors = parent.errors;
+  return view;
+}
+
+stream attemptView(const stream& parent, const auto& makeView) {
+  return guarded([&] {
+    try {
+      return makeView(requireHandle(parent, "domain"));
+    } catch (const error& failure) {
+      const Handle* handle = HandleAccess::of(parent);
+      if (!handle || !handle->errors) throw;
+      handle->errors->record(Operation::Domain, failure);
+      return handle->errors->failedView(*handle->type, failure);
+    }
+  });
+}
+
+Window newWindow(const abi::ElementType* type, const Shape& shape) {
+  if (!type) fail("a stream needs an element type");
+  const Extents extents = checkedExtents(shape, type->size);
+  const Turn turn = takeTurn();
+  // Memory is taken on first use, but a size that can never fit is better reported here.
+  currentDevice().requireRoomFor(volume(extents) * type->size);
+  return {context().types.keep(*type), shape.rank, extents};
+}
+
+}  // namespace
+
+void Handle::open(Window window) {
+  static_cast<Window&>(*this) = std::move(window);
+  std::reverse_copy(view.extent, view.extent + rank, declaredExtents.begin());
+}
+
+stream detail::makeHandle(Window window) {
+  stream handle = HandleAccess::unopened();
+  HandleAccess::of(handle)->open(std::move(window));
+  return handle;
+}
+
+const abi::ElementType& detail::keepType(const abi::ElementType& type) {
+  const Turn turn = takeTurn();
+  return context().types.keep(type);
+}
+
+Extents detail::checkedExtents(const Shape& shape, uint32_t elementSize) {
   if (shape.rank < 1 || shape.rank > kMaxRank)
     fail("a stream's rank must be from 1 to ", kMaxRank, ", not ", shape.rank);
   Extents extents = {1, 1, 1, 1};
@@ -36,89 +97,69 @@ Extents checkedExtents(const Shape& shape, uint32_t elementSize) {
   return extents;
 }
 
-stream viewOf(const Window& parent, unsigned count, const int64_t* low, const int64_t* high) {
-  abi::View part = parent.view;
-  for (unsigned axis = 0; axis < std::min(count, kMaxRank); ++axis) {
-    // Vectors that are wider than the rank are padded with zeros.
-    if (axis >= parent.storage->rank() && low[axis] == 0 && high[axis] == 0) continue;
-    if (low[axis] < 0 || low[axis] > high[axis] || high[axis] > part.extent[axis]) {
-      fail("domain: the bounds [", low[axis], ", ", high[axis], ") on axis ",
-           std::string_view("xyzw").substr(axis, 1),
-           low[axis] > high[axis] ? " are reversed, in" : " lie outside", " a stream of shape ",
-           parent.describeShape());
-    }
-    part.offset += low[axis] * pitchOf(part, axis);
-    part.extent[axis] = static_cast<uint32_t>(high[axis] - low[axis]);
-  }
-  return HandleAccess::adopt(std::make_unique<Window>(parent, part));
+const Handle& detail::requireHandle(const stream& handle, const char* operation) {
+  const Handle* body = HandleAccess::of(handle);
+  if (!body) fail(operation, ": the stream is an empty handle, which has not been assigned");
+  if (body->errors) body->errors->requireMade(operation);
+  return *body;
 }
 
-stream attemptView(const stream& parent, auto makeView) {
-  try {
-    return makeView(requireWindow(parent, "domain"));
-  } catch (const error& failure) {
-    const auto lock = lockRuntime();
-    ErrorRecorder* recorder = runtime().errorRecorder;
-    if (!recorder || !recorder->record(parent, BR_ERROR_DOMAIN, failure)) throw;
-    return recorder->failedView(parent, failure);
-  }
-}
-
-}  // namespace
-
-stream::stream(const abi::ElementType* type, const Shape& shape) {
-  if (!type) fail("a stream needs an element type");
-  const Extents extents = checkedExtents(shape, type->size);
-  const auto lock = lockRuntime();
-  // Memory is taken on first use, but a size that can never fit is better reported here.
-  currentDevice().requireRoomFor(volume(extents) * type->size);
-  window_ = new Window(std::make_shared<Storage>(*type, shape.rank, extents));
-}
-
-void stream::retain() const noexcept { window_->handles.fetch_add(1, std::memory_order_relaxed); }
-
-void stream::release() const noexcept {
-  if (window_->handles.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
-  const auto lock = lockRuntime();
-  delete window_;
-}
-
-stream stream::domain(unsigned count, const int64_t* low, const int64_t* high) const {
-  return attemptView(*this, [&](const Window& parent) { return viewOf(parent, count, low, high); });
-}
-
-stream stream::domain(const unsigned* low, const unsigned* high) const {
-  return attemptView(*this, [&](const Window& parent) {
-    if (!low || !high) fail("domain: the bounds are a null pointer");
-    const unsigned rank = parent.storage->rank();
-    int64_t lows[kMaxRank] = {};
-    int64_t highs[kMaxRank] = {};
-    std::copy_n(low, rank, lows);
-    std::copy_n(high, rank, highs);
-    return viewOf(parent, rank, lows, highs);
+void detail::requireElementType(const stream& handle, const abi::ElementType* type) {
+  const abi::ElementType* held = handle.elementType();
+  if (!held || matches(*held, *type)) return;
+  guarded([&] {
+    fail("a stream of ", describe(*held), " cannot be used as a stream of ", describe(*type));
   });
 }
 
-bool stream::isView() const noexcept { return window_ && window_->isView; }
+stream::stream(const abi::ElementType* type, const Shape& shape)
+    : stream(guarded([&] { return makeHandle(newWindow(type, shape)); })) {}
+
+void stream::retain() const noexcept {
+  handle_->references.fetch_add(1, std::memory_order_relaxed);
+}
+
+void stream::release() const noexcept {
+  if (handle_->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  const Turn turn = takeTurn();
+  delete handle_;
+}
+
+stream stream::domain(unsigned count, const int64_t* low, const int64_t* high) const {
+  return attemptView(*this, [&](const Handle& parent) { return viewOf(parent, count, low, high); });
+}
+
+stream stream::domain(const unsigned* low, const unsigned* high) const {
+  return attemptView(*this, [&](const Handle& parent) {
+    if (!low || !high) fail("domain: the bounds are a null pointer");
+    int64_t lows[kMaxRank] = {};
+    int64_t highs[kMaxRank] = {};
+    std::copy_n(low, parent.rank, lows);
+    std::copy_n(high, parent.rank, highs);
+    return viewOf(parent, parent.rank, lows, highs);
+  });
+}
+
+bool stream::isView() const noexcept { return handle_ && handle_->isView; }
 
 const abi::ElementType* stream::elementType() const noexcept {
-  return window_ ? &window_->storage->type() : nullptr;
+  return handle_ ? handle_->type : nullptr;
 }
 
 Shape stream::shape() const noexcept {
   Shape shape;
-  shape.rank = window_ ? window_->storage->rank() : 0;
-  for (unsigned axis = 0; axis < shape.rank; ++axis)
-    shape.extents[shape.rank - 1 - axis] = window_->view.extent[axis];
+  if (!handle_) return shape;
+  shape.rank = handle_->rank;
+  std::copy_n(handle_->declaredExtents.begin(), shape.rank, shape.extents);
   return shape;
 }
 
-size_t stream::elementCount() const noexcept { return window_ ? window_->count : 0; }
+size_t stream::elementCount() const noexcept { return handle_ ? handle_->count : 0; }
 
-void detail::requireElementType(const stream& handle, const abi::ElementType* type) {
-  const abi::ElementType* held = handle.elementType();
-  if (held && !matches(*held, *type))
-    fail("a stream of ", describe(*held), " cannot be used as a stream of ", describe(*type));
+iter::iter(const abi::ElementType* type, const Shape& shape, const void* low, const void* high)
+    : values_(type, shape) {
+  const Handle& values = *HandleAccess::of(values_);
+  values.storage->iterator = guarded([&] { return iteratorRange(values, low, high); });
 }
 
 }  // namespace brook
@@ -132,7 +173,9 @@ float4 streamSize(const brook::stream& source) {
 }
 
 size_t streamCount(const brook::stream& source) {
-  const brook::detail::Window* window = brook::detail::HandleAccess::window(source);
-  if (!window || window->isView) return source.elementCount();
-  return window->storage->pushCount.value_or(window->count);
+  using namespace brook::detail;
+  const Handle* handle = HandleAccess::of(source);
+  if (!handle) return 0;
+  const Turn turn = takeTurn();
+  return handle->count - handle->paddingCount();
 }

@@ -6,11 +6,11 @@
 #include <limits>
 #include <string>
 
+#include "api/handle.h"
 #include "base/element_type.h"
 #include "base/fail.h"
 #include "base/host_vector.h"
-#include "brook/core.h"
-#include "stream/storage.h"
+#include "brook/stream_operators.h"
 
 namespace brook::detail {
 namespace {
@@ -72,8 +72,8 @@ std::string formatElement(const abi::ElementType& type, const std::byte* element
 
 void streamPrint(const brook::stream& source, bool /*flatten*/) {
   using namespace brook::detail;
-  const Window& window = requireWindow(source, "streamPrint");
-  const brook::abi::ElementType& type = window.storage->type();
+  const Window& window = requireHandle(source, "streamPrint");
+  const brook::abi::ElementType& type = *window.type;
   if (type.fieldCount == 0)
     fail("streamPrint: the fields of the element type, a ", describe(type), ", are not known");
 

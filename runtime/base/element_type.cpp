@@ -3,7 +3,6 @@
 #include <iterator>
 
 #include "base/fail.h"
-#include "brook/element_traits.h"
 
 namespace brook::detail {
 namespace {
@@ -51,6 +50,13 @@ struct BuiltinTypes {
 
 constexpr BuiltinTypes kBuiltins;
 
+/// Null for a struct. One with a single field has the same structure, but another name.
+const abi::ElementType* asBuiltin(const abi::ElementType& type) {
+  if (type.fieldCount != 1) return nullptr;
+  const abi::ElementType* builtin = builtinType(type.fields[0].scalar, type.fields[0].width);
+  return &type == builtin || std::string_view(type.name) == builtin->name ? builtin : nullptr;
+}
+
 }  // namespace
 
 const abi::ElementType* builtinType(abi::Scalar scalar, unsigned width) {
@@ -60,13 +66,24 @@ const abi::ElementType* builtinType(abi::Scalar scalar, unsigned width) {
 unsigned sizeOf(abi::Scalar scalar) { return kScalars[static_cast<size_t>(scalar)].size; }
 
 bool isFloatVector(const abi::ElementType& type) {
-  if (type.fieldCount != 1 || type.fields[0].scalar != abi::Scalar::Float) return false;
-  // A struct with one such field has the same structure, and only its name tells it apart.
-  return std::string_view(type.name) == builtinType(abi::Scalar::Float, type.fields[0].width)->name;
+  return asBuiltin(type) && type.fields[0].scalar == abi::Scalar::Float;
 }
 
 std::string describe(const abi::ElementType& type) {
   return type.fieldCount ? type.name : concat(type.name, " (", type.size, " bytes)");
+}
+
+const abi::ElementType& TypeTable::keep(const abi::ElementType& type) {
+  if (const abi::ElementType* builtin = asBuiltin(type)) return *builtin;
+  for (auto [known, end] = byName_.equal_range(std::string_view(type.name)); known != end;
+       ++known) {
+    const abi::ElementType& copy = known->second.type;
+    if (copy.fieldCount == type.fieldCount && matches(copy, type)) return copy;
+  }
+  const std::span<const abi::Field> fields = fieldsOf(type);
+  auto& [name, copy] = *byName_.emplace(type.name, Copy{{fields.begin(), fields.end()}});
+  copy.type = {name.c_str(), type.size, type.fieldCount, copy.fields.data()};
+  return copy.type;
 }
 
 }  // namespace brook::detail

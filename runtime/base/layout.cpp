@@ -10,6 +10,14 @@ abi::View denseView(const Extents& extents) {
   return {0, {row, slice, slice * extents[2]}, {extents[0], extents[1], extents[2], extents[3]}};
 }
 
+abi::View partOf(abi::View view, const Extents& origin, const Extents& size) {
+  for (unsigned axis = 0; axis < kMaxRank; ++axis) {
+    view.offset += origin[axis] * pitchOf(view, axis);
+    view.extent[axis] = size[axis];
+  }
+  return view;
+}
+
 abi::View rowView(uint64_t offset, uint64_t count) {
   abi::View view = denseView({static_cast<uint32_t>(count), 1, 1, 1});
   view.offset = offset;
@@ -36,6 +44,21 @@ std::array<uint64_t, kMaxRank> cornerOf(const abi::View& view) {
     rest %= pitchOf(view, axis);
   }
   return corner;
+}
+
+uint64_t elementsBefore(const abi::View& view, uint64_t end) {
+  uint64_t inEachStep = volume(extentsOf(view));
+  if (inEachStep == 0 || end <= view.offset) return 0;
+  uint64_t rest = end - view.offset;
+  uint64_t count = 0;
+  for (unsigned axis = kMaxRank; axis-- > 0;) {
+    const uint64_t steps = rest / pitchOf(view, axis);
+    if (steps >= view.extent[axis]) return count + inEachStep;
+    inEachStep /= view.extent[axis];
+    count += steps * inEachStep;
+    rest %= pitchOf(view, axis);
+  }
+  return count;
 }
 
 bool overlap(const abi::View& a, const abi::View& b) {

@@ -39,6 +39,9 @@ inline uint64_t pitchOf(const abi::View& view, unsigned axis) {
 /// The view of a whole stream.
 abi::View denseView(const Extents& extents);
 
+/// The box of `size` elements from `origin` in a view.
+abi::View partOf(abi::View view, const Extents& origin, const Extents& size);
+
 /// The view of `count` consecutive elements of a buffer.
 abi::View rowView(uint64_t offset, uint64_t count);
 
@@ -50,6 +53,9 @@ uint64_t spanOf(const abi::View& view);
 
 /// The position of the view's first element in its stream, which must not be empty.
 std::array<uint64_t, kMaxRank> cornerOf(const abi::View& view);
+
+/// How many of the view's elements lie before index `end` of its buffer.
+uint64_t elementsBefore(const abi::View& view, uint64_t end);
 
 /// Whether two views of one stream share an element.
 bool overlap(const abi::View& a, const abi::View& b);

@@ -6,7 +6,6 @@
 // the whole stream, or the reader gets a snapshot.
 #include <algorithm>
 
-#include "api/runtime.h"
 #include "call/call.h"
 
 namespace brook::detail {
@@ -23,11 +22,9 @@ bool disturbs(const Operand& writer, const Operand& reader) {
     return false;
   // Kernels may assume that a gather's whole buffer is constant. See Note [Argument block].
   if (reader.role == Role::Gather) return true;
-  const abi::View& written = writer.window->view;
-  const abi::View& read = reader.window->view;
-  const bool eachInstanceHasItsOwn = writer.role == Role::Output && written.offset == read.offset &&
-                                     extentsOf(written) == extentsOf(read);
-  return !eachInstanceHasItsOwn && overlap(written, read);
+  const bool eachInstanceHasItsOwn =
+      writer.role == Role::Output && coincide(*writer.window, *reader.window);
+  return !eachInstanceHasItsOwn && mayOverlap(*writer.window, *reader.window);
 }
 
 bool overwritesStorage(const Call& call, const Operand& writer) {
@@ -56,18 +53,18 @@ Memory bindWriter(Call& call, Operand& writer, bool mayAlias) {
   if (!overwritesStorage(call, writer)) return storage.forUpdating(*call.device);
   const auto isDisturbed = [&](const Operand& reader) { return disturbs(writer, reader); };
   if (memory && std::ranges::none_of(call.operands, isDisturbed)) return memory;
-  writer.buffer = call.device->pool().acquire(storage.bytes());
-  return writer.buffer.memory();
+  writer.replacement = Contents::allocate(*call.device, storage.bytes());
+  return writer.replacement->buffer.memory();
 }
 
 void takeSnapshot(Call& call, Operand& reader) {
   Device& device = *call.device;
-  const uint64_t size = reader.storage().type().size;
+  const uint64_t size = reader.window->type->size;
   const uint64_t bytes = spanOf(reader.view) * size;
   reader.buffer = device.pool().acquire(bytes);
   Memory& memory = call.dispatch.buffers[reader.slot];
-  runtime().profiler.measure(device, "(snapshot)", 2 * bytes, [&] {
-    device.copy(reader.buffer.memory(), memory, reader.view.offset * size, bytes);
+  device.measure("(snapshot)", 2 * bytes, [&] {
+    device.copy(reader.buffer.memory(), 0, memory, reader.view.offset * size, bytes);
   });
   memory = reader.buffer.memory();
   reader.view.offset = 0;
@@ -88,7 +85,7 @@ void bindStreams(Call& call, const Operand* unread) {
   if (!mayAlias) return;
   for (Operand& reader : call.operands) {
     const auto writesInPlace = [&](const Operand& writer) {
-      return !writer.buffer && disturbs(writer, reader);
+      return !writer.replacement && disturbs(writer, reader);
     };
     if (isReader(reader) && std::ranges::any_of(call.operands, writesInPlace))
       takeSnapshot(call, reader);
@@ -101,9 +98,16 @@ void storeViews(Call& call) {
   }
 }
 
-void commitStreams(Call& call) {
+void commitStreams(Call& call) noexcept {
+  const abi::Launch& launch = call.dispatch.launch;
   for (Operand& operand : call.operands) {
-    if (operand.buffer && operand.isWritten()) operand.storage().replace(std::move(operand.buffer));
+    if (!operand.isWritten()) continue;
+    if (operand.replacement) operand.storage().replace(std::move(operand.replacement));
+    const Window& window = *operand.window;
+    window.noteWritten(
+        operand.role == Role::Output && call.isPartial
+            ? partOf(window.view, std::to_array(launch.origin), std::to_array(launch.size))
+            : window.view);
   }
 }
 

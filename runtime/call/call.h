@@ -2,50 +2,61 @@
 #ifndef BROOK_CALL_CALL_H
 #define BROOK_CALL_CALL_H
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "base/fail.h"
 #include "brook/abi.h"
+#include "brook/call_options.h"
 #include "device/device.h"
-#include "stream/storage.h"
+#include "stream/window.h"
 
 namespace brook::detail {
 
 /// An argument that is not a constant.
 struct Operand {
-  Operand(const abi::Parameter& declared, const void* passed)
-      : parameter(&declared), argument(passed), role(declared.role) {}
+  explicit Operand(const abi::Parameter& declared) : parameter(&declared), role(declared.role) {}
 
   Storage& storage() const { return *window->storage; }
   bool isWritten() const {
-    return window && (role == abi::Role::Output || role == abi::Role::Scatter ||
-                      role == abi::Role::Accumulator);
+    return window && role != abi::Role::Input && role != abi::Role::Gather &&
+           role != abi::Role::Iterator;
   }
 
   const abi::Parameter* parameter;
-  /// As the stub passed it. Null for a hidden parameter.
-  const void* argument;
   abi::Role role;
-  /// Null for a vout, a hidden parameter, and an accumulator that is a variable.
-  const Window* window = nullptr;
   /// Its place in Dispatch::buffers, unless it is an iterator.
   unsigned slot = 0;
+  /// Null for a vout, most hidden parameters, and an accumulator that is a variable.
+  const Window* window = nullptr;
+  /// Such an accumulator.
+  void* variable = nullptr;
+  /// Where a vout's new stream goes. It has only its type until the call has run.
+  Window* result = nullptr;
   /// What the kernel will see.
   abi::View view = {};
-  /// Memory that the call took for it: a snapshot, or the new contents of a written stream.
+  /// Memory that only the call needs, such as a snapshot.
   Buffer buffer;
+  /// The contents that a written stream will get, unless it is written in place.
+  std::shared_ptr<Contents> replacement;
 };
 
-/// What brook::launchDomain asked for.
-struct LaunchRange {
-  std::optional<Extents> offset;
-  std::optional<Extents> size;
-  /// See Dispatch::instanceCost.
-  uint64_t instanceCost = 0;
-};
-
+/// It holds all that decides the call's result, so deferring the call cannot change that.
 struct Call {
+  /// Starts on another call. The vectors keep their capacity, so a steady loop allocates nothing.
+  void reset(const abi::Kernel& next, Device& target, const CallOptions& options, FloatMode mode);
+  /// Lets go of what the call took.
+  void clear() noexcept;
+
+  // One of these is called for each of the kernel's parameters, in order.
+  void addConstant(const abi::Parameter& parameter, const void* value) {
+    dispatch.store(parameter, value, parameter.type->size);
+  }
+  /// Refuses another element type, and null, which stands for an empty handle.
+  void addStream(const abi::Parameter& parameter, const Window* window);
+  /// For a parameter that gets its memory later, or never.
+  Operand& addUnbound(const abi::Parameter& parameter);
+
   /// The first operand with this role, or null.
   Operand* find(abi::Role role) {
     for (Operand& operand : operands)
@@ -60,43 +71,40 @@ struct Call {
 
   const abi::Kernel* kernel = nullptr;
   Device* device = nullptr;
+  LaunchRange range;
   std::vector<Operand> operands;
+  /// The storages of the operands, which are claimed while the call runs.
+  std::vector<Claimable*> storages;
   /// Its block holds the constants and iterators from the start.
   Dispatch dispatch;
   /// The shape that the kernel runs over.
   Extents domain = {};
   unsigned rank = 0;
-  /// Whether brook::launchDomain leaves out some of the domain.
+  /// Whether the range leaves out some of the domain.
   bool isPartial = false;
 };
 
-/// Forgets this thread's pending brook::launchDomain, and says whether there was one.
-bool cancelLaunchDomain();
-
 /// How messages name an operand, such as "output 'r'".
 std::string describe(const Operand& operand);
-
-/// Fills in the operands and the constants, and checks handles and element types.
-void collectArguments(Call& call, const void* const* arguments, bool reducesToVariable);
 
 /// Refuses an empty stream that is read. Only a call that runs some instance needs its elements.
 void requireElementsToRead(const Call& call);
 
 /// Finds and checks the domain and range of a kernel. Returns false if no instance will run.
-bool chooseDomain(Call& call, const LaunchRange& range);
+bool chooseDomain(Call& call);
 
 /// Runs the domain as one row if no result can tell.
 void flattenIfPossible(Call& call);
 
 /// Gives every operand that has a window its memory, and resolves aliasing. `unread` is an input
-/// to leave as it is, because a fused chain will supply it.
+/// to leave as it is, because a Feed will supply it.
 void bindStreams(Call& call, const Operand* unread = nullptr);
 
 /// Copies the operands' views into the block.
 void storeViews(Call& call);
 
-/// After the last launch, hands the streams any new memory that was written for them.
-void commitStreams(Call& call);
+/// After the last launch, hands the streams any new contents that were written for them.
+void commitStreams(Call& call) noexcept;
 
 /// The bytes of the call's streams, for the profile.
 uint64_t streamBytes(const Call& call);
@@ -107,8 +115,7 @@ void launch(Call& call, uint64_t bytes);
 /// Binds and starts a call of an ordinary kernel, whose domain is chosen and not empty.
 void launchMap(Call& call);
 
-void runMap(Call& call, const LaunchRange& range);
-void runPush(Call& call, const LaunchRange& range);
+void runPush(Call& call);
 void runReduction(Call& call);
 
 }  // namespace brook::detail

@@ -6,13 +6,10 @@
 // left. The runs depend on extents alone, so neither threads nor fusion can change a result. They
 // are short enough that a sum of floats does not stall at 2^24.
 #include <algorithm>
-#include <optional>
-#include <span>
+#include <memory>
 
-#include "api/runtime.h"
 #include "call/call.h"
 #include "device/tasks.h"
-#include "fusion/fused_pass.h"
 
 namespace brook::detail {
 namespace {
@@ -125,7 +122,7 @@ public:
       : call_(call),
         input_(*call.find(abi::Role::Input)),
         target_(*call.find(abi::Role::Accumulator)),
-        elementSize_(input_.storage().type().size) {}
+        elementSize_(input_.window->type->size) {}
 
   void run() {
     if (!target_.window) target_.view = denseView({1, 1, 1, 1});
@@ -136,10 +133,7 @@ public:
     while (foldLevel(result)) {
     }
     commitStreams(call_);
-    if (!target_.window) {
-      call_.device->download(result, target_.view, elementSize_,
-                             const_cast<void*>(target_.argument));
-    }
+    if (target_.variable) call_.device->download(result, 0, elementSize_, target_.variable);
   }
 
 private:
@@ -159,8 +153,7 @@ private:
   void bind() {
     axes_ = mergedAxes(input_.view, target_.view);
     const std::shared_ptr<Contents>& contents = input_.storage().contents();
-    const bool mayFuse = contents->recipe && contents->recipe->device == call_.device &&
-                         input_.window->isWhole && canFollowChain(axes_) &&
+    const bool mayFuse = contents->producer && input_.window->isWhole && canFollowChain(axes_) &&
                          !(target_.window && &target_.storage() == &input_.storage());
     bindStreams(call_, mayFuse ? &input_ : nullptr);
     if (!target_.window) {
@@ -168,11 +161,10 @@ private:
       call_.dispatch.buffers[target_.slot] = target_.buffer.memory();
     }
     // Binding the other streams may have computed the input.
-    if (mayFuse && contents->recipe) {
-      chain_.emplace(std::span(&contents, 1), FusedPass::Roots::Folded);
-    } else if (mayFuse) {
-      call_.dispatch.buffers[input_.slot] = contents->buffer.memory();
-    }
+    if (mayFuse && contents->producer)
+      feed_ = contents->producer->feed(contents, *call_.device, input_.window->count);
+    if (mayFuse && !feed_)
+      call_.dispatch.buffers[input_.slot] = input_.storage().forReading(*call_.device);
     storeViews(call_);
   }
 
@@ -217,8 +209,8 @@ private:
       loop.count = 1;
       launchMerged(fold);
     }
-    if (chain_) chain_->commit();
-    chain_.reset();
+    if (feed_) feed_->commit();
+    feed_.reset();
 
     buffers[input_.slot] = partials.memory();
     sourceOffset_ = 0;
@@ -273,8 +265,8 @@ private:
     dispatch.store(*input_.parameter, source);
     dispatch.store(*target_.parameter, target);
     call_.device->plan(dispatch);
-    if (chain_) {
-      chain_->runInto(dispatch, input_.slot, fold.sourceOffset, fold.sourceOffset + elements);
+    if (feed_) {
+      feed_->runInto(dispatch, input_.slot, fold.sourceOffset, fold.sourceOffset + elements);
     } else {
       launch(call_, elements * elementSize_);
     }
@@ -289,11 +281,15 @@ private:
   /// The results of the previous level.
   Buffer partials_;
   /// Set while the first level takes its input from deferred calls.
-  std::optional<FusedPass> chain_;
+  std::unique_ptr<Feed> feed_;
 };
 
 }  // namespace
 
-void runReduction(Call& call) { Reduction(call).run(); }
+void runReduction(Call& call) {
+  if (call.range.isGiven())
+    call.refuse("launchDomain does not apply to a reduction; pass a domain of the stream");
+  Reduction(call).run();
+}
 
 }  // namespace brook::detail

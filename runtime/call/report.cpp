@@ -76,31 +76,25 @@ constexpr abi::ReportHeader kEmptyHeader = {UINT32_MAX, 0, 0, 0};
 
 }  // namespace
 
-Report::Report(Call& call) : call_(call), streams_(call.kernel->parameterCount) {
+Report::Report(Call& call) : call_(call) {
   for (const abi::Site& site : std::span(call.kernel->sites, call.kernel->siteCount))
     slack_ = std::max(slack_, recordWords(site));
-  for (const Operand& operand : call.operands) {
-    if (operand.role != abi::Role::Gather && operand.role != abi::Role::Scatter) continue;
-    streams_[operand.parameter - call.kernel->parameters] =
-        concat(describe(operand), " of shape ", operand.window->describeShape());
-  }
   const uint64_t printed = call.kernel->prints ? abi::kMostPrintedWords + slack_ : 0;
   buffer_ = call.device->pool().acquire((abi::kFirstPrintedWord + printed) * sizeof(uint32_t));
-  call.device->upload(buffer_.memory(), rowView(0, abi::kFirstFaultWord), sizeof(uint32_t),
-                      &kEmptyHeader);
+  call.device->upload(buffer_.memory(), 0, sizeof kEmptyHeader, &kEmptyHeader);
   call.dispatch.buffers[call.find(abi::Role::Report)->slot] = buffer_.memory();
 }
 
 std::vector<uint32_t> Report::download(uint64_t first, uint64_t count) const {
   std::vector<uint32_t> words(count);
-  call_.device->download(buffer_.memory(), rowView(first, count), sizeof(uint32_t), words.data());
+  call_.device->download(buffer_.memory(), first * sizeof(uint32_t), count * sizeof(uint32_t),
+                         words.data());
   return words;
 }
 
 void Report::deliver() const {
   abi::ReportHeader header = {};
-  call_.device->download(buffer_.memory(), rowView(0, abi::kFirstFaultWord), sizeof(uint32_t),
-                         &header);
+  call_.device->download(buffer_.memory(), 0, sizeof header, &header);
   if (header.printedWords != 0) print(header);
   if (header.faultCount != 0) throwFirstFault(header);
 }
@@ -134,9 +128,15 @@ void Report::throwFirstFault(const abi::ReportHeader& header) const {
 
   const Record first = std::ranges::min(faults, {}, &Record::instance);
   const abi::Site& site = first.site();
-  call_.refuse(site.file, ":", site.line, ": ", textOf(first),
-               site.stream == abi::kNoStream ? "" : streams_[site.stream],
+  call_.refuse(site.file, ":", site.line, ": ", textOf(first), describeStream(site.stream),
                describeInstance(first.instance()));
+}
+
+std::string Report::describeStream(uint32_t parameter) const {
+  if (parameter == abi::kNoStream) return "";
+  const Operand& operand =
+      *std::ranges::find(call_.operands, call_.kernel->parameters + parameter, &Operand::parameter);
+  return concat(describe(operand), " of shape ", operand.window->describeShape());
 }
 
 /// As subscripts, like the index beside it. A reduction regroups, so its instances mean nothing.

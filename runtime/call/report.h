@@ -23,14 +23,13 @@ private:
   std::vector<uint32_t> download(uint64_t first, uint64_t count) const;
   void print(const abi::ReportHeader& header) const;
   [[noreturn]] void throwFirstFault(const abi::ReportHeader& header) const;
+  std::string describeStream(uint32_t parameter) const;
   std::string describeInstance(uint64_t number) const;
 
   Call& call_;
   Buffer buffer_;
   /// The words of the longest record.
   uint64_t slack_ = 0;
-  /// How faults name each parameter. A vout may replace the last handle before they are needed.
-  std::vector<std::string> streams_;
 };
 
 }  // namespace brook::detail

@@ -1,21 +1,17 @@
 // Brook+'s way to choose devices: arrays of descriptions, and a choice for each thread.
 #include <algorithm>
-#include <deque>
 #include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
-#include "api/device_choice.h"
-#include "api/runtime.h"
+#include "api/devices.h"
+#include "api/thread_settings.h"
 #include "brook/Device.h"
-#include "devices/cpu/cpu_device.h"
-#include "devices/opencl/adapters.h"
-#include "devices/opencl/float_mode.h"
 
 namespace brook {
 namespace detail {
 
-/// The GPUs, the other OpenCL devices, and the native device, so that every kind is one slice.
+/// The GPUs, the devices of other drivers, and the native device, so that every kind is one slice.
 class DeviceList {
 public:
   using Description = brook::Device;
@@ -29,41 +25,37 @@ public:
   std::span<Description> ofKind(std::string_view kind) {
     const std::span all(devices_);
     if (kind == "all") return all;
-    if (kind == "cpu") return all.last(1);
-    if (kind == "opencl") return all.first(all.size() - 1);
     if (kind == "cal") return gpuCount_ != 0 ? all.first(gpuCount_) : std::span(&current(), 1);
-    return {};
+    const auto isOfKind = [&](const DeviceInfo& info) { return info.backend == kind; };
+    return all.subspan(std::ranges::find_if(infos_, isOfKind) - infos_.begin(),
+                       std::ranges::count_if(infos_, isOfKind));
   }
 
   Description& current() {
-    const Device& device = currentDevice();
-    // The name is compared first, so that no unrelated device is opened.
-    return *std::ranges::find_if(devices_, [&](const Description& description) {
-      return description.name() == device.traits().name && &open(description) == &device;
-    });
+    const DeviceInfo device = describeCurrentDevice();
+    const auto isCurrent = [&](const DeviceInfo& other) {
+      return other.adapter == device.adapter && other.name == device.name;
+    };
+    return devices_.at(std::ranges::find_if(infos_, isCurrent) - infos_.begin());
   }
 
-  static Device& open(const Description& description) {
-    if (description.adapter_ < 0) return openDevice("cpu", "");
-    return openDevice("opencl", std::to_string(description.adapter_));
+  /// A program may pass a copy of a description.
+  const DeviceInfo& infoOf(const Description& description) const {
+    return *std::ranges::find(infos_, description.name(),
+                              [](const DeviceInfo& info) { return info.name.c_str(); });
   }
 
 private:
-  DeviceList() {
-    const FloatModeKeeper keeper;
-    const std::vector<Adapter> adapters = listAdapters();
-    gpuCount_ = std::ranges::count_if(adapters, &Adapter::isGpu);
-    for (const bool isGpu : {true, false}) {
-      for (size_t index = 0; index < adapters.size(); ++index) {
-        if (adapters[index].isGpu != isGpu) continue;
-        const std::string& name = names_.emplace_back(adapters[index].deviceName());
-        devices_.push_back({name.c_str(), isGpu ? "cal" : "opencl", static_cast<int>(index)});
-      }
+  DeviceList() : infos_(listDevices()) {
+    std::ranges::stable_sort(infos_, {}, &DeviceInfo::kind);
+    gpuCount_ = std::ranges::count(infos_, DeviceInfo::Kind::Gpu, &DeviceInfo::kind);
+    for (const DeviceInfo& info : infos_) {
+      const char* type = info.kind == DeviceInfo::Kind::Gpu ? "cal" : info.backend;
+      devices_.push_back({info.name.c_str(), type, info.adapter});
     }
-    devices_.push_back({cpuDevice().traits().name.c_str(), "cpu", -1});
   }
 
-  std::deque<std::string> names_;
+  std::vector<DeviceInfo> infos_;
   std::vector<Description> devices_;
   size_t gpuCount_;
 };
@@ -71,18 +63,20 @@ private:
 }  // namespace detail
 
 Device* getDevices(const char* kind, unsigned* count) {
-  const auto lock = detail::lockRuntime();
-  const std::span<Device> devices = detail::DeviceList::get().ofKind(kind ? kind : "all");
+  const std::span<Device> devices =
+      detail::guarded([&] { return detail::DeviceList::get().ofKind(kind ? kind : "all"); });
   if (count) *count = static_cast<unsigned>(devices.size());
   return devices.empty() ? nullptr : devices.data();
 }
 
 Device* useDevices(const Device* devices, unsigned count, unsigned* oldCount) {
-  const auto lock = detail::lockRuntime();
-  Device& previous = detail::DeviceList::get().current();
-  detail::useDevice(devices && count != 0 ? &detail::DeviceList::open(*devices) : nullptr);
-  if (oldCount) *oldCount = 1;
-  return &previous;
+  return detail::guarded([&] {
+    detail::DeviceList& list = detail::DeviceList::get();
+    Device& previous = list.current();
+    detail::useDevice(devices && count != 0 ? &list.infoOf(*devices) : nullptr);
+    if (oldCount) *oldCount = 1;
+    return &previous;
+  });
 }
 
 }  // namespace brook

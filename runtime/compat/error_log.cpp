@@ -1,129 +1,152 @@
-// Brook+'s error handling: a stream keeps its errors, and passes them on to what is made from it.
+#include "compat/error_log.h"
+
 #include <algorithm>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "api/error_recorder.h"
-#include "api/runtime.h"
+#include "api/context.h"
+#include "api/handle.h"
 #include "base/fail.h"
 #include "brook/typed_stream.h"
-#include "stream/storage.h"
+#include "compat/arguments.h"
 
 namespace brook {
 namespace detail {
+namespace {
 
-/// A stream and all its views share one.
-struct ErrorLog {
+stream makePlaceholder(const abi::ElementType& type, BRerror code, const error& failure);
+
+/// Its members take a turn, since threads may share a stream.
+class ErrorLog final : public ErrorSink {
+public:
+  /// A placeholder's log stands for a stream or a view that could not be made.
+  explicit ErrorLog(bool isPlaceholder = false) : isPlaceholder_(isPlaceholder) {}
+
+  bool isPlaceholder() const { return isPlaceholder_; }
+
+  bool hasPendingError() const {
+    const Turn turn = takeTurn();
+    return pending_ != BR_NO_ERROR;
+  }
+
+  BRerror takePendingError() {
+    const Turn turn = takeTurn();
+    return std::exchange(pending_, BR_NO_ERROR);
+  }
+
+  const char* text() const {
+    const Turn turn = takeTurn();
+    return text_.c_str();
+  }
+
+  void add(BRerror code, const error& failure) {
+    const Turn turn = takeTurn();
+    if (pending_ == BR_NO_ERROR) pending_ = code;
+    if (text_.size() < kLongestText) text_ += concat(failure.what(), "\n");
+  }
+
+  std::shared_ptr<ErrorLog> copy() const {
+    const Turn turn = takeTurn();
+    return std::make_shared<ErrorLog>(*this);
+  }
+
+  void requireMade(const char* operation) const override {
+    if (isPlaceholder_) fail(operation, ": the stream could not be made");
+  }
+
+  void requireSound(const char* operation) const override {
+    if (hasPendingError()) fail(operation, ": the source has an error; see its errorLog()");
+  }
+
+  void record(Operation operation, const error& failure) override {
+    switch (operation) {
+    case Operation::Read: return add(BR_ERROR_READ, failure);
+    case Operation::Write: return add(BR_ERROR_WRITE, failure);
+    case Operation::Assign: return add(BR_ERROR_ASSIGN, failure);
+    case Operation::Domain: return add(BR_ERROR_DOMAIN, failure);
+    case Operation::Wait: return add(BR_ERROR_KERNEL, failure);
+    }
+  }
+
+  stream failedView(const abi::ElementType& type, const error& failure) const override {
+    return makePlaceholder(type, BR_ERROR_DOMAIN, failure);
+  }
+
+private:
   /// A loop that fails on every turn, and never asks, must not exhaust memory.
   static constexpr size_t kLongestText = size_t{64} << 10;
 
-  void add(BRerror code, const char* message) {
-    if (pending == BR_NO_ERROR) pending = code;
-    if (text.size() < kLongestText) text += concat(message, "\n");
-  }
-
+  bool isPlaceholder_;
   /// The first error since the program last asked.
-  BRerror pending = BR_NO_ERROR;
-  std::string text;
+  BRerror pending_ = BR_NO_ERROR;
+  std::string text_;
 };
 
-namespace {
-
-using abi::Role;
-
-ErrorLog* logOf(const stream& handle) {
-  const Window* window = HandleAccess::window(handle);
-  return window ? window->storage->errorLog.get() : nullptr;
+ErrorLog* logOf(const stream& subject) {
+  const Handle* handle = HandleAccess::of(subject);
+  return handle ? static_cast<ErrorLog*>(handle->errors.get()) : nullptr;
 }
 
-bool isPlaceholder(const stream& handle) {
-  const Window* window = HandleAccess::window(handle);
-  return window && window->storage->isPlaceholder;
-}
-
-bool hasPendingError(const stream& handle) {
-  const ErrorLog* log = logOf(handle);
-  return log && log->pending != BR_NO_ERROR;
-}
-
-/// Stands for a stream or a view that could not be made. It needs no device, which may be the
-/// cause.
+/// It needs no device, which may be the cause.
 stream makePlaceholder(const abi::ElementType& type, BRerror code, const error& failure) {
-  const auto storage = std::make_shared<Storage>(type, 1, Extents{0, 1, 1, 1});
-  storage->isPlaceholder = true;
-  storage->errorLog = std::make_shared<ErrorLog>();
-  storage->errorLog->add(code, failure.what());
-  return HandleAccess::adopt(std::make_unique<Window>(storage));
+  const auto log = std::make_shared<ErrorLog>(/*isPlaceholder=*/true);
+  log->add(code, failure);
+  stream placeholder = makeHandle({keepType(type), 1, Extents{0, 1, 1, 1}});
+  HandleAccess::of(placeholder)->errors = log;
+  return placeholder;
 }
 
-bool isSource(Role role) { return role == Role::Input || role == Role::Gather; }
-
-bool isTarget(Role role, const CallRequest& request) {
-  return role == Role::Output || role == Role::Scatter || role == Role::Vout ||
-         (role == Role::Accumulator && !request.reducesToVariable);
+void requireSoundArguments(const CallRequest& request) {
+  forEachStream(request, [&](const abi::Parameter& parameter, const stream& argument) {
+    const ErrorLog* log = logOf(argument);
+    const char* kernel = request.kernel.name;
+    if (log && log->isPlaceholder())
+      fail("kernel '", kernel, "': the stream for '", parameter.name, "' could not be made");
+    if (log && isSource(parameter.role) && log->hasPendingError()) {
+      fail("kernel '", kernel, "': the stream for '", parameter.name,
+           "' has an error; see its errorLog()");
+    }
+  });
 }
 
-void forEachStream(const CallRequest& request, auto visit) {
-  for (uint32_t index = 0; index < request.kernel.parameterCount; ++index) {
-    const abi::Parameter& parameter = request.kernel.parameters[index];
-    if (isSource(parameter.role) || isTarget(parameter.role, request))
-      visit(parameter, *static_cast<const stream*>(request.arguments[index]));
-  }
+/// The error goes to the streams that the call writes, or if there are none, to those it reads.
+/// Returns false unless all of the former record, so that no stale result goes unreported.
+bool recordFailure(const CallRequest& request, const error& failure) {
+  std::vector<ErrorLog*> sources;
+  std::vector<ErrorLog*> targets;
+  forEachStream(request, [&](const abi::Parameter& parameter, const stream& argument) {
+    std::vector<ErrorLog*>& logs = isSource(parameter.role) ? sources : targets;
+    if (std::ranges::count(logs, logOf(argument)) == 0) logs.push_back(logOf(argument));
+  });
+  std::vector<ErrorLog*>& logs = targets.empty() ? sources : targets;
+  const bool doAllRecord = std::erase(logs, nullptr) == 0;
+  for (ErrorLog* log : logs) log->add(BR_ERROR_KERNEL, failure);
+  return !logs.empty() && (doAllRecord || targets.empty());
 }
 
-class Recorder final : public ErrorRecorder {
+/// Lets the result of each vout record, if the stream that it replaces does.
+class VoutLogs {
 public:
-  void requireSound(const stream& source, const char* operation) override {
-    if (hasPendingError(source)) fail(operation, ": the source has an error; see its errorLog()");
-  }
-
-  void requireSound(const CallRequest& request) override {
+  explicit VoutLogs(const CallRequest& request) {
     forEachStream(request, [&](const abi::Parameter& parameter, const stream& argument) {
-      const char* kernel = request.kernel.name;
-      if (isPlaceholder(argument))
-        fail("kernel '", kernel, "': the stream for '", parameter.name, "' could not be made");
-      if (isSource(parameter.role) && hasPendingError(argument)) {
-        fail("kernel '", kernel, "': the stream for '", parameter.name,
-             "' has an error; see its errorLog()");
-      }
+      // A copy, since other handles may still refer to the old stream.
+      if (parameter.role == abi::Role::Vout && logOf(argument))
+        logs_.emplace_back(&argument, logOf(argument)->copy());
     });
   }
-
-  bool record(const stream& subject, BRerror code, const error& failure) override {
-    ErrorLog* log = logOf(subject);
-    if (log) log->add(code, failure.what());
-    return log != nullptr;
+  VoutLogs(const VoutLogs&) = delete;
+  VoutLogs& operator=(const VoutLogs&) = delete;
+  ~VoutLogs() {
+    for (auto& [variable, log] : logs_) {
+      if (!logOf(*variable)) HandleAccess::of(*variable)->errors = std::move(log);
+    }
   }
 
-  /// The error goes to the streams that the call writes, or if there are none, to those it reads.
-  /// It is also thrown unless all of them record, so that no stale result goes unreported.
-  bool record(const CallRequest& request, const error& failure) override {
-    std::vector<ErrorLog*> sources;
-    std::vector<ErrorLog*> targets;
-    forEachStream(request, [&](const abi::Parameter& parameter, const stream& argument) {
-      std::vector<ErrorLog*>& logs = isSource(parameter.role) ? sources : targets;
-      if (std::ranges::count(logs, logOf(argument)) == 0) logs.push_back(logOf(argument));
-    });
-    std::vector<ErrorLog*>& logs = targets.empty() ? sources : targets;
-    const bool doAllRecord = std::erase(logs, nullptr) == 0;
-    for (ErrorLog* log : logs) log->add(BR_ERROR_KERNEL, failure.what());
-    return !logs.empty() && (doAllRecord || targets.empty());
-  }
-
-  void handOver(const stream& replaced, const stream& result) override {
-    // A copy, since other handles may still refer to the old stream.
-    if (const ErrorLog* log = logOf(replaced))
-      HandleAccess::window(result)->storage->errorLog = std::make_shared<ErrorLog>(*log);
-  }
-
-  stream failedView(const stream& parent, const error& failure) override {
-    return makePlaceholder(*parent.elementType(), BR_ERROR_DOMAIN, failure);
-  }
+private:
+  std::vector<std::pair<const stream*, std::shared_ptr<ErrorLog>>> logs_;
 };
-
-constinit Recorder recorder;
 
 Shape shapeWithWidthFirst(unsigned rank, const unsigned* extents) {
   if (!extents) fail("a stream's extents are a null pointer");
@@ -136,14 +159,27 @@ Shape shapeWithWidthFirst(unsigned rank, const unsigned* extents) {
 
 }  // namespace
 
+void callRecordingErrors(const CallRequest& request, void (*proceed)(const CallRequest&)) {
+  const ThreadSettings before = threadSettings;
+  try {
+    requireSoundArguments(request);
+    const VoutLogs logs(request);
+    proceed(request);
+  } catch (const error& failure) {
+    if (!recordFailure(request, failure)) throw;
+    // An error that is not thrown skips no call, so it cancels no range.
+    threadSettings = before;
+  }
+}
+
 stream createRecording(const abi::ElementType* type, unsigned rank, const unsigned* extents) {
-  const auto lock = lockRuntime();
-  runtime().errorRecorder = &recorder;
+  const ThreadSettings before = threadSettings;
   try {
     stream made(type, shapeWithWidthFirst(rank, extents));
-    HandleAccess::window(made)->storage->errorLog = std::make_shared<ErrorLog>();
+    HandleAccess::of(made)->errors = std::make_shared<ErrorLog>();
     return made;
   } catch (const error& failure) {
+    threadSettings = before;
     return makePlaceholder(*type, BR_ERROR_DECLARATION, failure);
   }
 }
@@ -151,15 +187,13 @@ stream createRecording(const abi::ElementType* type, unsigned rank, const unsign
 }  // namespace detail
 
 BRerror stream::error() const {
-  const auto lock = detail::lockRuntime();
   detail::ErrorLog* log = detail::logOf(*this);
-  return log ? std::exchange(log->pending, BR_NO_ERROR) : BR_NO_ERROR;
+  return log ? log->takePendingError() : BR_NO_ERROR;
 }
 
 const char* stream::errorLog() const {
-  const auto lock = detail::lockRuntime();
   const detail::ErrorLog* log = detail::logOf(*this);
-  return log ? log->text.c_str() : "";
+  return log ? log->text() : "";
 }
 
 }  // namespace brook

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "api/handle.h"
 #include "base/element_type.h"
 #include "base/fail.h"
 #include "base/host_vector.h"
 #include "brook/compat/operators.h"
 #include "compat/host_copy.h"
-#include "stream/storage.h"
 
 namespace brook::detail {
 namespace {
@@ -41,14 +41,14 @@ uint64_t coordinate(abi::Scalar scalar, const std::byte* index, unsigned axis, u
 HostVector<uint64_t> resolveIndices(const char* operation, const stream& destination,
                                     const stream& indices, const stream& source,
                                     ReduceFunction* function) {
-  const Window& to = requireWindow(destination, operation);
-  const Window& by = requireWindow(indices, operation);
-  const Window& from = requireWindow(source, operation);
-  const abi::ElementType& indexType = by.storage->type();
+  const Window& to = requireHandle(destination, operation);
+  const Window& by = requireHandle(indices, operation);
+  const Window& from = requireHandle(source, operation);
+  const abi::ElementType& indexType = *by.type;
   if (!function) fail(operation, ": the reduce function is null");
-  if (!matches(to.storage->type(), from.storage->type())) {
-    fail(operation, ": the destination holds ", describe(to.storage->type()),
-         ", but the source holds ", describe(from.storage->type()));
+  if (!matches(*to.type, *from.type)) {
+    fail(operation, ": the destination holds ", describe(*to.type), ", but the source holds ",
+         describe(*from.type));
   }
   if (!isIndexType(indexType)) {
     fail(operation, ": the indices must be float, int or uint, or vectors of them, not ",
@@ -121,7 +121,8 @@ using namespace brook::detail;
 
 void streamGatherOp(const stream& destination, const stream& indices, const stream& source,
                     ReduceFunction* update) {
-  const auto positions = resolveIndices("streamGatherOp", destination, indices, source, update);
+  const auto positions = guarded(
+      [&] { return resolveIndices("streamGatherOp", destination, indices, source, update); });
   if (positions.empty()) return;
   HostCopy table(source);
   HostCopy fetched(positions.size(), source.elementType()->size);
@@ -142,7 +143,8 @@ void streamGatherOp(const stream& destination, const stream& indices, const stre
 
 void streamScatterOp(const stream& destination, const stream& indices, const stream& source,
                      ReduceFunction* fold) {
-  const auto positions = resolveIndices("streamScatterOp", destination, indices, source, fold);
+  const auto positions = guarded(
+      [&] { return resolveIndices("streamScatterOp", destination, indices, source, fold); });
   if (positions.empty()) return;
   const HostCopy table(source);
   const HostCopy accumulators(destination);

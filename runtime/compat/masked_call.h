@@ -5,10 +5,12 @@
 #include <cstdint>
 
 #include "base/host_vector.h"
-#include "call/call.h"
+#include "base/layout.h"
+#include "brook/call.h"
 
 namespace brook::detail {
 
+/// Threads may share one, so it is used within a turn.
 struct Mask {
   Extents extents = {};
   /// Row-major.
@@ -17,8 +19,8 @@ struct Mask {
   bool isSetting = false;
 };
 
-/// Launches a call that has an output, and returns how many elements it wrote. `mask` may be null.
-uint64_t launchMasked(Call& call, Mask* mask);
+/// Submits a call, and returns how many elements of its outputs it wrote. `mask` may be null.
+uint64_t submitMasked(const CallRequest& request, Mask* mask);
 
 }  // namespace brook::detail
 

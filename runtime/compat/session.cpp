@@ -1,41 +1,42 @@
 #include "brook/compat/session.h"
 
-#include <algorithm>
 #include <chrono>
+#include <vector>
 
-#include "api/device_choice.h"
-#include "api/runtime.h"
-#include "base/environment.h"
+#include "api/devices.h"
+#include "api/thread_settings.h"
+#include "brook/control.h"
 
 namespace brook {
 
 using namespace detail;
 
-constexpr const char* kDeviceNames[] = {"cpu", "opencl"};
+namespace {
+
+[[gnu::constructor]] void acceptOldBackEnds() {
+  for (const char* name : {"ogl", "dx9", "gles", "ctm", "cal"}) addNameOfDefault(name);
+}
+
+}  // namespace
 
 void initialize(const char* name, void* /*context*/) {
-  const auto lock = lockRuntime();
-  const bool choosesDevice = name && !namesTheDefault(name);
-  if (choosesDevice && std::ranges::count(kDeviceNames, std::string_view(name)) == 0)
-    fail("initialize: unknown device '", name, "'; use 'cpu' or 'opencl'");
-  runtime().defaultDevice =
-      &openDevice(choosesDevice ? name : environment("BRT_RUNTIME"), environment("BRT_ADAPTER"));
+  guarded([&] { chooseDefaultDevice(name ? name : "", "initialize"); });
 }
 
-void createRuntime(bool /*translatesAddresses*/) {
-  const auto lock = lockRuntime();
-  currentDevice();
-}
+void createRuntime(bool /*translatesAddresses*/) { deviceName(); }
 
 void finalize() {
-  const auto lock = lockRuntime();
   finish();
-  runtime().defaultDevice = nullptr;
+  forgetDefaultDevice();
 }
 
 const char** runtimeTargets() {
-  static const char* names[] = {kDeviceNames[0], kDeviceNames[1], nullptr};
-  return names;
+  static auto& names = *new std::vector([] {
+    std::vector<const char*> list = backendNames();
+    list.push_back(nullptr);
+    return list;
+  }());
+  return names.data();
 }
 
 long long microseconds() {

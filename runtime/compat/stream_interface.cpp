@@ -6,11 +6,10 @@
 #include <limits>
 #include <span>
 
-#include "api/runtime.h"
+#include "api/handle.h"
 #include "base/fail.h"
 #include "brook/compat/operators.h"
 #include "compat/stream_types.h"
-#include "stream/storage.h"
 
 namespace brook {
 
@@ -36,14 +35,24 @@ Shape leadingShape(std::span<const double> numbers) {
   return shape;
 }
 
-const Storage& storageOf(const StreamInterface& target) {
-  return *static_cast<const Window&>(target).storage;
+/// No such object exists: a pointer to one is a handle's, under the name that old programs know.
+const Handle& handleOf(const StreamInterface* target) {
+  return *reinterpret_cast<const Handle*>(target);
+}
+
+stream makeSentinel(unsigned rank) {
+  Shape shape(1, 1, 1, 1);
+  shape.rank = rank;
+  const float infinity = std::numeric_limits<float>::infinity();
+  stream sentinel(ElementTraits<float>::get(), shape);
+  sentinel.read(&infinity);
+  return sentinel;
 }
 
 }  // namespace
 
 stream stream::fromList(const StreamType* fields, const double* numbers, size_t count) {
-  return {elementTypeOf(fields), leadingShape({numbers, count})};
+  return guarded([&] { return stream(elementTypeOf(fields), leadingShape({numbers, count})); });
 }
 
 iter iter::fromList(StreamType type, const double* numbers, size_t count) {
@@ -60,19 +69,25 @@ iter iter::fromList(StreamType type, const double* numbers, size_t count) {
   return {element, shape, values.data(), values.data() + width};
 }
 
-stream::operator StreamInterface*() const noexcept { return window_; }
-
-StreamInterface* stream::operator->() const {
-  requireWindow(*this, "operator->");
-  return window_;
+stream::operator StreamInterface*() const noexcept {
+  return reinterpret_cast<StreamInterface*>(handle_);
 }
 
-unsigned StreamInterface::getDimension() const { return storageOf(*this).rank(); }
+StreamInterface* stream::operator->() const {
+  requireHandle(*this, "operator->");
+  return *this;
+}
 
-unsigned StreamInterface::getFieldCount() const { return storageOf(*this).type().fieldCount; }
+const unsigned* StreamInterface::getExtents() const {
+  return handleOf(this).declaredExtents.data();
+}
+
+unsigned StreamInterface::getDimension() const { return handleOf(this).rank; }
+
+unsigned StreamInterface::getFieldCount() const { return handleOf(this).type->fieldCount; }
 
 StreamType StreamInterface::getIndexedFieldType(unsigned index) const {
-  const abi::ElementType& type = storageOf(*this).type();
+  const abi::ElementType& type = *handleOf(this).type;
   if (index >= type.fieldCount) fail("getIndexedFieldType: ", type.name, " has no field ", index);
   return streamTypeOf(type.fields[index]);
 }
@@ -81,17 +96,9 @@ stream* sentinelStream(int rank) {
   if (rank < 1 || rank > int{kMaxRank})
     fail("sentinelStream: the rank must be from 1 to ", kMaxRank, ", not ", rank);
   // Never destroyed, since the destructors of a program's globals may still use them.
-  static auto& sentinels = *new std::array<stream, kMaxRank>;
-  const auto lock = lockRuntime();
-  stream& sentinel = sentinels[rank - 1];
-  if (sentinel.isNull()) {
-    Shape shape(1, 1, 1, 1);
-    shape.rank = rank;
-    const float infinity = std::numeric_limits<float>::infinity();
-    sentinel = stream(ElementTraits<float>::get(), shape);
-    sentinel.read(&infinity);
-  }
-  return &sentinel;
+  static auto& sentinels =
+      *new std::array{makeSentinel(1), makeSentinel(2), makeSentinel(3), makeSentinel(4)};
+  return &sentinels[rank - 1];
 }
 
 }  // namespace brook

@@ -4,7 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "api/runtime.h"
+#include "api/context.h"
+#include "api/handle.h"
 #include "base/element_type.h"
 #include "base/fail.h"
 
@@ -72,8 +73,9 @@ const abi::ElementType* builtinType(StreamType type) {
   return builtinType(kScalars[(code - 1) / kWidths], (code - 1) % kWidths + 1);
 }
 
-const StreamType* fieldListOf(const abi::ElementType* type) {
-  const auto lock = lockRuntime();
+const StreamType* fieldListOf(const abi::ElementType* described) {
+  const abi::ElementType* type = &keepType(*described);
+  const Turn turn = takeTurn();
   FieldList& list = registry().lists[type];
   if (list.empty()) {
     for (const abi::Field& field : fieldsOf(*type)) list.push_back(streamTypeOf(field));
@@ -84,7 +86,7 @@ const StreamType* fieldListOf(const abi::ElementType* type) {
 }
 
 const abi::ElementType* elementTypeOf(const StreamType* fields) {
-  const auto lock = lockRuntime();
+  const Turn turn = takeTurn();
   const auto& origins = registry().origins;
   if (const auto origin = origins.find(fields); origin != origins.end()) return origin->second;
 

@@ -7,8 +7,11 @@
 #include <memory>
 #include <utility>
 
-#include "api/runtime.h"
+#include "api/context.h"
+#include "api/thread_settings.h"
+#include "base/fail.h"
 #include "compat/masked_call.h"
+#include "compat/write_state.h"
 
 namespace brook {
 
@@ -35,7 +38,7 @@ SharedState::~SharedState() {
 namespace {
 
 // A thread refers to what is in force weakly, so dropping the last handle ends a query and unbinds
-// a mask. The state is guarded by the runtime's lock.
+// a mask. The state is used within a turn.
 
 struct Query {
   uint64_t written = 0;
@@ -63,24 +66,27 @@ void forgetEndedQueries() {
   });
 }
 
-bool launchControlled(Call& call) {
-  forgetEndedQueries();
-  const std::shared_ptr<Mask> mask = boundMask.lock();
-  const bool isMasked = mask && (mask->isTesting || mask->isSetting);
-  if ((!isMasked && openQueries.empty()) || !call.find(abi::Role::Output)) return false;
-  const uint64_t written = launchMasked(call, isMasked ? mask.get() : nullptr);
-  for (const std::weak_ptr<Query>& entry : openQueries) {
-    if (const std::shared_ptr<Query> query = entry.lock()) query->written += written;
-  }
-  return true;
-}
-
 void setMode(const SharedState& mask, bool Mask::* mode, bool isOn) {
-  const auto lock = lockRuntime();
+  const Turn turn = takeTurn();
   (*stateOf<Mask>(mask)).*mode = isOn;
 }
 
 }  // namespace
+
+void detail::submitUnderWriteControl(const CallRequest& request) {
+  std::shared_ptr<Mask> mask = boundMask.lock();
+  {
+    const Turn turn = takeTurn();
+    forgetEndedQueries();
+    if (mask && !mask->isTesting && !mask->isSetting) mask = nullptr;
+  }
+  if (!mask && openQueries.empty()) return submit(request);
+  const uint64_t written = submitMasked(request, mask.get());
+  const Turn turn = takeTurn();
+  for (const std::weak_ptr<Query>& entry : openQueries) {
+    if (const std::shared_ptr<Query> query = entry.lock()) query->written += written;
+  }
+}
 
 write_query write_query::create() {
   write_query query;
@@ -89,26 +95,26 @@ write_query write_query::create() {
 }
 
 void write_query::begin() const {
-  const auto lock = lockRuntime();
   end();
+  const Turn turn = takeTurn();
   *stateOf<Query>(state_) = {.written = 0, .isOpen = true};
   openQueries.push_back(stateOf<Query>(state_));
-  runtime().interceptMap = launchControlled;
+  hasWriteControl = true;
 }
 
 void write_query::end() const {
-  const auto lock = lockRuntime();
+  const Turn turn = takeTurn();
   stateOf<Query>(state_)->isOpen = false;
   forgetEndedQueries();
 }
 
 bool write_query::poll() const {
-  const auto lock = lockRuntime();
+  const Turn turn = takeTurn();
   return !stateOf<Query>(state_)->isOpen;
 }
 
 int write_query::count() const {
-  const auto lock = lockRuntime();
+  const Turn turn = takeTurn();
   return static_cast<int>(std::min<uint64_t>(stateOf<Query>(state_)->written, INT_MAX));
 }
 
@@ -124,9 +130,9 @@ write_mask write_mask::create(int height, int width) {
 }
 
 void write_mask::bind() const {
-  const auto lock = lockRuntime();
+  const Turn turn = takeTurn();
   boundMask = stateOf<Mask>(state_);
-  runtime().interceptMap = launchControlled;
+  hasWriteControl = true;
 }
 
 void write_mask::unbind() const {
@@ -134,7 +140,7 @@ void write_mask::unbind() const {
 }
 
 void write_mask::clear() const {
-  const auto lock = lockRuntime();
+  const Turn turn = takeTurn();
   HostVector<bool>& flags = stateOf<Mask>(state_)->flags;
   flags.assign(flags.size(), false);
 }

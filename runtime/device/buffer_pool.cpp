@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "api/runtime.h"
 #include "base/fail.h"
 #include "device/device.h"
 
@@ -12,8 +11,9 @@ namespace {
 
 constexpr uint64_t kSmallestClass = 256;
 constexpr uint64_t kClassesPerDoubling = 8;
-/// Idle memory that is kept however little the program has used.
+/// Idle memory that is kept however little is in use, and for each byte that is.
 constexpr uint64_t kIdleAllowance = uint64_t{64} << 20;
+constexpr uint64_t kIdlePerUsedByte = 2;
 
 uint64_t sizeClassOf(uint64_t bytes) {
   const uint64_t step = std::max(kSmallestClass, std::bit_floor(bytes) / kClassesPerDoubling);
@@ -45,11 +45,11 @@ Memory BufferPool::placeholder() {
 }
 
 Memory BufferPool::allocate(uint64_t capacity) {
-  // Sizes that the program has moved on from must not pile up.
-  trimTo(std::max(kIdleAllowance, peakUsedBytes_));
-  // A GPU's driver may fail only when a buffer is first used, which is too late to make room.
+  // Sizes that the program has moved on from must not pile up. And a GPU's driver may fail only
+  // when a buffer is first used, which is too late to make room.
   const uint64_t room = device_.traits().memoryBytes / 4 * 3;
-  trimTo(room - std::min(room, usedBytes_ + capacity));
+  trimTo(std::min(std::max(kIdleAllowance, peakUsedBytes_),
+                  room - std::min(room, usedBytes_ + capacity)));
   Memory memory = device_.allocate(capacity);
   if (!memory) {
     trimTo(0);
@@ -57,10 +57,13 @@ Memory BufferPool::allocate(uint64_t capacity) {
     memory = device_.allocate(capacity);
   }
   if (!memory) {
-    fail("out of memory: device '", device_.traits().name, "' cannot provide ", capacity,
+    fail("out of memory: device '", device_.name(), "' cannot provide ", capacity,
          " bytes beside the ", usedBytes_, " in use");
   }
-  ++runtime().counters.allocations;
+  ++device_.host().counters.allocations;
+  const uint64_t missed = std::min(capacity, givenBackBytes_);
+  givenBackBytes_ -= missed;
+  missedBytes_ = std::min(missedBytes_ + missed, peakUsedBytes_);
   return memory;
 }
 
@@ -72,6 +75,15 @@ void BufferPool::release(Memory memory, uint64_t capacity) noexcept {
   } catch (const std::bad_alloc&) {
     device_.deallocate(memory, capacity);
   }
+  giveBackBeyond(missedBytes_);
+}
+
+void BufferPool::giveBackBeyond(uint64_t extraBytes) {
+  const uint64_t limit = kIdleAllowance + kIdlePerUsedByte * usedBytes_ + extraBytes;
+  const uint64_t before = idleBytes_;
+  if (before <= limit) return;
+  trimTo(limit);
+  givenBackBytes_ += before - idleBytes_;
 }
 
 void BufferPool::trimTo(uint64_t idleBytes) {

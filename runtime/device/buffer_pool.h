@@ -45,7 +45,12 @@ private:
   uint64_t capacity_ = 0;
 };
 
-/// Keeps released buffers by size class, so that a steady loop never asks the device for memory.
+// Note [Idle memory]
+// The pool keeps released buffers by size class, so that a steady loop never asks the device for
+// memory. It keeps only so much beside what is in use, so that a program's memory follows its
+// streams down. A loop that drops all its streams on each turn shows itself by asking again for
+// what was given back, and that much more is then kept, until `brook::finish`.
+
 class BufferPool {
 public:
   explicit BufferPool(Device& device) : device_(device) {}
@@ -56,11 +61,15 @@ public:
   /// Valid memory for a parameter that the kernel will not touch.
   Memory placeholder();
 
+  /// Gives back what the streams that are alive do not justify.
+  void shrink() { giveBackBeyond(0); }
+
 private:
   friend class Buffer;
 
   Memory allocate(uint64_t capacity);
   void release(Memory memory, uint64_t capacity) noexcept;
+  void giveBackBeyond(uint64_t extraBytes);
   void trimTo(uint64_t idleBytes);
 
   Device& device_;
@@ -68,6 +77,9 @@ private:
   uint64_t idleBytes_ = 0;
   uint64_t usedBytes_ = 0;
   uint64_t peakUsedBytes_ = 0;
+  /// What has been given back and not yet asked for again, and what has been.
+  uint64_t givenBackBytes_ = 0;
+  uint64_t missedBytes_ = 0;
   Buffer placeholder_;
 };
 

@@ -4,12 +4,25 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "brook/abi.h"
 #include "device/buffer_pool.h"
 #include "device/dispatch.h"
+#include "device/host.h"
 
 namespace brook::detail {
+
+/// What is known of a device without opening it.
+struct DeviceInfo {
+  enum class Kind : uint8_t { Gpu, OtherDriver, Native };
+
+  std::string name;
+  Kind kind;
+  const char* backend;
+  /// The index that BRT_ADAPTER would take, and negative if its back end has no adapters.
+  int adapter;
+};
 
 /// Runs chains tile by tile. Only a device that executes native code can.
 class ChainRunner {
@@ -20,12 +33,20 @@ protected:
   ~ChainRunner() = default;
 };
 
+/// The elements that a view picks from an allocation.
+struct Region {
+  Memory memory;
+  abi::View view;
+  uint32_t elementSize;
+};
+
 /// A device executes what it is given in order, and never decides when to copy. Only `download` and
-/// `finish` need wait. The runtime's lock is held around every use.
+/// `finish` need wait. Every use is within a turn, and any member but `deallocate` may let go of
+/// the lock for a while. See Note [Turns].
 class Device {
 public:
   struct Traits {
-    std::string name;
+    DeviceInfo info;
     /// Whether entries run in their GPU form. See Note [Forms].
     bool usesGpuForm = false;
     uint64_t largestBuffer = 0;
@@ -35,12 +56,14 @@ public:
     uint64_t memoryBytes = UINT64_MAX;
   };
 
-  explicit Device(Traits traits) : traits_(std::move(traits)), pool_(*this) {}
+  Device(Host& host, Traits traits) : host_(host), traits_(std::move(traits)), pool_(*this) {}
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
+  Host& host() const { return host_; }
   const Traits& traits() const { return traits_; }
+  const std::string& name() const { return traits_.info.name; }
   BufferPool& pool() { return pool_; }
 
   /// Throws if no buffer could hold this many bytes.
@@ -49,18 +72,36 @@ public:
   /// The width of an entry's work-groups in the form that this device runs, and 1 if it has none.
   uint32_t groupWidth(const abi::Entry& entry) const;
 
+  /// Does `work`, which moves about `bytes`. If profiling is on, waits for it and records the time.
+  void measure(std::string_view name, uint64_t bytes, const auto& work) {
+    if (!host_.profiler.isEnabled()) {
+      work();
+      return;
+    }
+    finish();
+    const Profiler::Clock::time_point start = Profiler::Clock::now();
+    work();
+    finish();
+    host_.profiler.record(name, bytes, start);
+  }
+
   /// Returns null if memory is exhausted.
   virtual Memory allocate(uint64_t bytes) = 0;
   virtual void deallocate(Memory memory, uint64_t bytes) noexcept = 0;
 
+  // Nothing that is copied is empty, and its two sides do not overlap. The host's side is dense,
+  // and may be reused on return.
+
   virtual void zero(Memory memory, uint64_t bytes) = 0;
-  /// Copies to the start of `destination`.
-  virtual void copy(Memory destination, Memory source, uint64_t sourceOffset, uint64_t bytes) = 0;
-  /// The host's side is dense, and may be reused on return. The view is not empty.
-  virtual void upload(Memory memory, const abi::View& view, uint32_t elementSize,
-                      const void* source) = 0;
-  virtual void download(Memory memory, const abi::View& view, uint32_t elementSize,
-                        void* destination) = 0;
+  virtual void upload(Memory memory, uint64_t offset, uint64_t bytes, const void* source) = 0;
+  virtual void download(Memory memory, uint64_t offset, uint64_t bytes, void* destination) = 0;
+  virtual void copy(Memory destination, uint64_t destinationOffset, Memory source,
+                    uint64_t sourceOffset, uint64_t bytes) = 0;
+
+  void uploadRegion(const Region& region, const void* source);
+  void downloadRegion(const Region& region, void* destination);
+  /// The two have the same extents and the same size of element.
+  void copyRegion(const Region& destination, const Region& source);
 
   /// Divides a launch that is not empty into tasks. Sets Launch::grain and returns their number.
   virtual uint64_t plan(Dispatch& dispatch) = 0;
@@ -73,6 +114,12 @@ public:
   virtual ChainRunner* chainRunner() { return nullptr; }
 
 private:
+  // For regions that have gaps.
+  virtual void uploadRows(const Region& region, const void* source) = 0;
+  virtual void downloadRows(const Region& region, void* destination) = 0;
+  virtual void copyRows(const Region& destination, const Region& source) = 0;
+
+  Host& host_;
   Traits traits_;
   BufferPool pool_;
 };

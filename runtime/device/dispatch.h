@@ -6,6 +6,7 @@
 #include <cstring>
 #include <vector>
 
+#include "base/float_mode.h"
 #include "base/layout.h"
 #include "brook/abi.h"
 
@@ -42,8 +43,10 @@ struct Dispatch {
   const abi::Kernel* kernel = nullptr;
   const abi::Entry* entry = nullptr;
   abi::Launch launch = {};
-  /// If not 0, replaces Entry::cost: the caller knows how long the kernel's loops are.
+  /// See CallOptions::instanceCost.
   uint64_t instanceCost = 0;
+  /// That of the calling thread, at the call.
+  FloatMode floatMode;
   std::vector<std::byte> block;
   std::vector<Memory> buffers;
 };

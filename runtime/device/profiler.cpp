@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <cinttypes>
-#include <cstdlib>
 #include <cstring>
+#include <utility>
 #include <vector>
 
-#include "api/runtime.h"
 #include "base/environment.h"
 #include "base/fail.h"
 
@@ -36,11 +35,6 @@ Profiler::Profiler() {
                    std::strerror(errno));
     }
   }
-  if (!isEnabled()) return;
-  std::atexit([] {
-    const auto lock = lockRuntime();
-    runtime().profiler.close();
-  });
 }
 
 void Profiler::record(std::string_view name, uint64_t bytes, Clock::time_point start) {
@@ -76,6 +70,15 @@ void Profiler::close() {
     std::fputs("]\n", trace);
     std::fclose(trace);
   }
+}
+
+void Profiler::prepareFork() {
+  if (trace_) std::fflush(trace_);
+}
+
+void Profiler::forgetParent() {
+  printsSummary_ = false;
+  if (trace_) std::fclose(std::exchange(trace_, nullptr));
 }
 
 }  // namespace brook::detail

@@ -9,42 +9,33 @@
 #include <string>
 #include <string_view>
 
-#include "device/device.h"
-
 namespace brook::detail {
 
 class Profiler {
 public:
+  using Clock = std::chrono::steady_clock;
+
   Profiler();
 
   bool isEnabled() const { return printsSummary_ || trace_; }
 
-  /// Does `work`, which moves about `bytes` on `device`. If profiling is on, waits for the device
-  /// and records the time.
-  void measure(Device& device, std::string_view name, uint64_t bytes, auto work) {
-    if (!isEnabled()) {
-      work();
-      return;
-    }
-    device.finish();
-    const Clock::time_point start = Clock::now();
-    work();
-    device.finish();
-    record(name, bytes, start);
-  }
+  /// Records work that has just ended.
+  void record(std::string_view name, uint64_t bytes, Clock::time_point start);
+  /// Prints the summary and ends the trace.
+  void close();
+
+  /// These leave the profile to the parent of a fork.
+  void prepareFork();
+  void forgetParent();
 
 private:
-  using Clock = std::chrono::steady_clock;
-
   struct Total {
     uint64_t calls = 0;
     uint64_t bytes = 0;
     std::chrono::nanoseconds time{};
   };
 
-  void record(std::string_view name, uint64_t bytes, Clock::time_point start);
   void printSummary() const;
-  void close();
 
   bool printsSummary_ = false;
   std::FILE* trace_ = nullptr;

@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <string>
 
-#include "api/runtime.h"
-
 namespace brook::detail {
 namespace {
 
 /// Null if the output has been dropped, or was stored by an earlier pass.
 std::shared_ptr<Contents> stillToCompute(const Recipe::Output& output) {
   std::shared_ptr<Contents> contents = output.contents.lock();
-  return contents && contents->recipe ? contents : nullptr;
+  return contents && contents->producer ? contents : nullptr;
 }
 
 }  // namespace
@@ -19,7 +17,7 @@ std::shared_ptr<Contents> stillToCompute(const Recipe::Output& output) {
 FusedPass::FusedPass(std::span<const std::shared_ptr<Contents>> roots, Roots use) : use_(use) {
   for (const auto& root : roots) {
     valueOf(root).isRoot = true;
-    collect(root->recipe);
+    collect(root->producer);
   }
   std::ranges::sort(recipes_, {}, &Recipe::sequence);
   chooseWhatToStore();
@@ -40,10 +38,16 @@ FusedPass::Value& FusedPass::valueOf(const std::shared_ptr<Contents>& contents) 
   return value;
 }
 
-void FusedPass::collect(const std::shared_ptr<Recipe>& recipe) {
+void FusedPass::collect(const std::shared_ptr<Producer>& producer) {
+  const auto recipe = std::static_pointer_cast<Recipe>(producer);
   if (!recipe || std::ranges::count(recipes_, recipe)) return;
+  if (recipe->isLost) {
+    fail(
+        "out of memory: a deferred call had no room to run when a library of kernels was "
+        "unloaded, so a stream has no contents");
+  }
   recipes_.push_back(recipe);
-  for (const Recipe::Input& input : recipe->inputs) collect(input.contents->recipe);
+  for (const Recipe::Input& input : recipe->inputs) collect(input.contents->producer);
 }
 
 // Consumers are visited first: whether a result is needed later depends on whether they will be.
@@ -60,7 +64,7 @@ void FusedPass::chooseWhatToStore() {
       const auto contents = stillToCompute(output);
       if (!contents) continue;
       Value& value = valueOf(contents);
-      const bool isNeededLater = contents->isCurrent() || contents->readers > value.finalReads;
+      const bool isNeededLater = contents->isCurrent || contents->readers > value.finalReads;
       value.isStored = isNeededLater && (storesRoot || recipe.hasRun);
       isFinalRun &= value.isStored || !isNeededLater;
     }
@@ -77,7 +81,7 @@ void FusedPass::chooseWhatToStore() {
 void FusedPass::placeInMemory(Value& value, size_t step) {
   const auto canDonate = [&](const std::unique_ptr<Value>& input) {
     const Contents& old = *input->contents;
-    return old.buffer && !old.isCurrent() && old.readers == input->finalReads &&
+    return old.buffer && !old.isCurrent && old.readers == input->finalReads &&
            old.bytes == value.contents->bytes && input->isOnlyReadElementwise &&
            input->lastReader <= step && !input->hasDonated;
   };
@@ -138,10 +142,10 @@ void FusedPass::addStep(size_t step) {
 }
 
 void FusedPass::execute(uint64_t begin, uint64_t end) {
-  Runtime& shared = runtime();
+  Device& device = *recipes_[0]->device;
   std::string name;
   uint64_t bytes = 0;
-  if (shared.profiler.isEnabled()) {
+  if (device.host().profiler.isEnabled()) {
     for (const Chain::Step& step : chain_.steps)
       name += concat(name.empty() ? "" : " + ", step.dispatch->kernel->name);
     for (const auto& value : values_)
@@ -149,9 +153,8 @@ void FusedPass::execute(uint64_t begin, uint64_t end) {
   }
   chain_.begin = begin;
   chain_.end = end;
-  Device& device = *recipes_[0]->device;
-  shared.profiler.measure(device, name, bytes, [&] { device.chainRunner()->run(chain_); });
-  ++shared.counters.launches;
+  device.measure(name, bytes, [&] { device.chainRunner()->run(chain_); });
+  ++device.host().counters.launches;
 }
 
 void FusedPass::run() { execute(0, recipes_[0]->count); }
@@ -172,9 +175,9 @@ void FusedPass::commit() {
     Contents& contents = *value->contents;
     if (value->isStored) {
       contents.buffer = std::move(value->donor ? value->donor->buffer : value->buffer);
-      contents.recipe.reset();
-    } else if (contents.recipe) {
-      ++runtime().counters.skippedOutputs;
+      contents.producer.reset();
+    } else if (contents.producer) {
+      ++recipes_[0]->device->host().counters.skippedOutputs;
     }
   }
 }

@@ -49,7 +49,7 @@ private:
   };
 
   Value& valueOf(const std::shared_ptr<Contents>& contents);
-  void collect(const std::shared_ptr<Recipe>& recipe);
+  void collect(const std::shared_ptr<Producer>& producer);
   void chooseWhatToStore();
   void placeInMemory(Value& value, size_t step);
   unsigned takeTile(uint32_t elementSize);

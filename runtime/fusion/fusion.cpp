@@ -1,6 +1,7 @@
 #include "fusion/fusion.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "base/environment.h"
 #include "fusion/fused_pass.h"
@@ -28,7 +29,7 @@ bool canDefer(const Call& call, const Operand& operand) {
   case Role::Gather: return true;
   case Role::Output:
     return operand.window->isWhole && !operand.parameter->isRead &&
-           operand.storage().type().size <= kLargestElement &&
+           operand.window->type->size <= kLargestElement &&
            std::ranges::none_of(call.operands, [&](const Operand& other) {
              return &other != &operand && other.isWritten() &&
                     &other.storage() == &operand.storage();
@@ -50,23 +51,67 @@ void addInputs(Recipe& recipe, const Call& call) {
   for (const Operand& operand : call.operands) {
     if (operand.role != Role::Input && operand.role != Role::Gather) continue;
     Storage& storage = operand.storage();
-    const bool isElementwise =
-        operand.role == Role::Input && operand.window->isWhole && storage.extents() == call.domain;
-    if (!isElementwise || !storage.contents()->recipe) storage.forReading(*call.device);
+    const bool isElementwise = operand.role == Role::Input && operand.window->isWhole &&
+                               operand.window->extents() == call.domain;
+    const Recipe* producer = recipeOf(*storage.contents());
+    if (!isElementwise || !producer || producer->count != recipe.count || producer->isLost)
+      storage.forReading(*call.device);
     recipe.inputs.push_back({operand.slot, storage.contents(), isElementwise});
     ++storage.contents()->readers;
+    storage.contents()->backlog = &recipe.fusion;
   }
+}
+
+class FusedFeed final : public Feed {
+public:
+  FusedFeed(Monitor& monitor, Claimable& passes) : claim_(monitor, passes) {}
+
+  /// Returns false if another thread's pass has stored the contents in the meantime.
+  bool start(const std::shared_ptr<Contents>& contents) {
+    if (contents->producer) pass_.emplace(std::span(&contents, 1), FusedPass::Roots::Folded);
+    return pass_.has_value();
+  }
+
+  void runInto(Dispatch& fold, unsigned slot, uint64_t begin, uint64_t end) override {
+    pass_->runInto(fold, slot, begin, end);
+  }
+  void commit() override { pass_->commit(); }
+
+private:
+  Claims claim_;
+  std::optional<FusedPass> pass_;
+};
+
+void store(std::span<const std::shared_ptr<Contents>> roots) {
+  FusedPass pass(roots, FusedPass::Roots::Stored);
+  pass.run();
+  pass.commit();
 }
 
 }  // namespace
 
-Fusion::Fusion() : isEnabled_(environment("BRT_FUSION") != "0") {}
+// While either of these waits for its claim, another thread may run the recipe and destroy it.
+
+void Recipe::produce(const std::shared_ptr<Contents>& contents) {
+  const Claims claim(fusion.monitor_, fusion.passes_);
+  if (contents->producer) store(std::span(&contents, 1));
+}
+
+std::unique_ptr<Feed> Recipe::feed(const std::shared_ptr<Contents>& contents, Device& reader,
+                                   uint64_t length) {
+  if (&reader != device || length != count) return nullptr;
+  auto feed = std::make_unique<FusedFeed>(fusion.monitor_, fusion.passes_);
+  return feed->start(contents) ? std::move(feed) : nullptr;
+}
+
+Fusion::Fusion(Monitor& monitor)
+    : monitor_(monitor), isEnabled_(environment("BRT_FUSION") != "0") {}
 
 bool Fusion::defer(Call& call) {
   if (!isEnabled_ || !isWorthDeferring(call)) return false;
   if (holdsTooMuch(*call.device)) flush();
 
-  const auto recipe = std::make_shared<Recipe>();
+  const auto recipe = std::make_shared<Recipe>(*this);
   recipe->device = call.device;
   recipe->count = volume(call.domain);
   recipe->sequence = nextSequence_++;
@@ -77,14 +122,13 @@ bool Fusion::defer(Call& call) {
   recipe->dispatch = call.dispatch;
   recipes_.push_back(recipe);
 
-  for (const Operand& operand : call.operands) {
+  for (Operand& operand : call.operands) {
     if (operand.role != Role::Output) continue;
-    Storage& storage = operand.storage();
-    auto contents = std::make_shared<Contents>(storage.bytes());
-    contents->recipe = recipe;
-    recipe->outputs.push_back({operand.slot, contents, storage.type().size});
-    storage.replace(std::move(contents));
+    operand.replacement = std::make_shared<Contents>(operand.storage().bytes());
+    operand.replacement->producer = recipe;
+    recipe->outputs.push_back({operand.slot, operand.replacement, operand.window->type->size});
   }
+  commitStreams(call);
   return true;
 }
 
@@ -98,7 +142,7 @@ bool Fusion::holdsTooMuch(const Device& device) {
     const std::shared_ptr<Recipe> recipe = entry.lock();
     for (const Recipe::Input& input : recipe->inputs) {
       const Contents* contents = input.contents.get();
-      if (contents->isCurrent() || !contents->buffer || std::ranges::count(orphans, contents))
+      if (contents->isCurrent || !contents->buffer || std::ranges::count(orphans, contents))
         continue;
       orphans.push_back(contents);
       bytes += contents->bytes;
@@ -107,32 +151,40 @@ bool Fusion::holdsTooMuch(const Device& device) {
   return orphans.size() > kMostOrphans || bytes > device.traits().largestBuffer / kOrphanShare;
 }
 
-void Fusion::compute(const std::shared_ptr<Contents>& contents) {
-  FusedPass pass(std::span(&contents, 1), FusedPass::Roots::Stored);
-  pass.run();
-  pass.commit();
-}
-
 void Fusion::flush() {
+  if (recipes_.empty()) return;
+  const Claims claim(monitor_, passes_);
   // Each turn takes the streams of one length, since only they can share tiles.
-  while (!recipes_.empty()) {
+  for (;;) {
     std::vector<std::shared_ptr<Contents>> roots;
     for (const std::weak_ptr<Recipe>& entry : recipes_) {
       const std::shared_ptr<Recipe> recipe = entry.lock();
-      if (!recipe || (!roots.empty() && recipe->count != roots[0]->recipe->count)) continue;
+      if (!recipe) continue;
+      if (!roots.empty() && recipe->count != recipeOf(*roots[0])->count) continue;
       for (const Recipe::Output& output : recipe->outputs) {
         std::shared_ptr<Contents> contents = output.contents.lock();
-        if (contents && contents->isCurrent() && contents->recipe)
+        if (contents && contents->isCurrent && contents->producer)
           roots.push_back(std::move(contents));
       }
     }
-    if (roots.empty()) {
-      recipes_.clear();
-      return;
+    if (roots.empty()) return;
+    store(roots);
+  }
+}
+
+void Fusion::retire(const abi::Module& module) noexcept {
+  const auto needsModule = [&](const std::weak_ptr<Recipe>& entry) {
+    const std::shared_ptr<Recipe> recipe = entry.lock();
+    return recipe && recipe->dispatch.kernel->module->digest == module.digest;
+  };
+  if (std::ranges::none_of(recipes_, needsModule)) return;
+  try {
+    flush();
+  } catch (const std::exception&) {
+    const Claims claim(monitor_, passes_);
+    for (const std::weak_ptr<Recipe>& entry : std::exchange(recipes_, {})) {
+      if (const std::shared_ptr<Recipe> recipe = entry.lock()) recipe->isLost = true;
     }
-    FusedPass pass(roots, FusedPass::Roots::Stored);
-    pass.run();
-    pass.commit();
   }
 }
 

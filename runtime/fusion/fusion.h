@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "call/call.h"
+#include "stream/producer.h"
 #include "stream/storage.h"
 
 namespace brook::detail {
@@ -18,8 +19,12 @@ namespace brook::detail {
 // When elements are needed, a FusedPass runs the recipes behind them tile by tile. What lies
 // between them stays in cache, and so remains a recipe for anyone who asks later. A recipe that has
 // to run a second time stores whatever is still needed, so none runs more than twice.
+//
+// A recipe keeps its call's whole record, and runs before its code is unloaded.
 
-struct Recipe {
+class Fusion;
+
+struct Recipe final : Producer {
   struct Input {
     unsigned slot;
     std::shared_ptr<Contents> contents;
@@ -32,13 +37,18 @@ struct Recipe {
     uint32_t elementSize;
   };
 
-  Recipe() = default;
+  explicit Recipe(Fusion& owner) : fusion(owner) {}
   Recipe(const Recipe&) = delete;
   Recipe& operator=(const Recipe&) = delete;
   ~Recipe() {
     for (const Input& input : inputs) --input.contents->readers;
   }
 
+  void produce(const std::shared_ptr<Contents>& contents) override;
+  std::unique_ptr<Feed> feed(const std::shared_ptr<Contents>& contents, Device& reader,
+                             uint64_t length) override;
+
+  Fusion& fusion;
   Device* device = nullptr;
   /// Complete but for the buffers.
   Dispatch dispatch;
@@ -46,26 +56,37 @@ struct Recipe {
   /// Rises from call to call, so producers come before consumers.
   uint64_t sequence = 0;
   bool hasRun = false;
+  /// Set if its code was unloaded when it could not be run.
+  bool isLost = false;
   std::vector<Input> inputs;
   std::vector<Output> outputs;
 };
 
-class Fusion {
+/// The recipe that owes `contents`, or null.
+inline Recipe* recipeOf(const Contents& contents) {
+  return static_cast<Recipe*>(contents.producer.get());
+}
+
+class Fusion final : public Backlog {
 public:
-  Fusion();
+  explicit Fusion(Monitor& monitor);
 
   /// Turns a checked call into a recipe, or returns false if it should run now.
   bool defer(Call& call);
 
-  /// Stores contents that are a recipe.
-  void compute(const std::shared_ptr<Contents>& contents);
+  void flush() override;
 
-  /// Stores the contents of every stream. No recipe is left.
-  void flush();
+  /// Runs the recipes whose code is about to be unloaded.
+  void retire(const abi::Module& module) noexcept;
 
 private:
+  friend struct Recipe;
+
   bool holdsTooMuch(const Device& device);
 
+  Monitor& monitor_;
+  /// Held during a pass, since recipes are shared between streams. See Note [Turns].
+  Claimable passes_;
   bool isEnabled_;
   uint64_t nextSequence_ = 0;
   std::vector<std::weak_ptr<Recipe>> recipes_;

@@ -2,12 +2,15 @@
 #define BROOK_STREAM_ITERATOR_H
 
 #include "base/host_vector.h"
-#include "brook/abi.h"
+#include "stream/window.h"
 
 namespace brook::detail {
 
-/// The elements of an iterator in row-major order, each of `width` floats.
-HostVector<float> iteratorValues(const abi::IteratorRange& range, unsigned width);
+/// The range of an iterator with the type and shape of `values`, whose bounds are elements too.
+abi::IteratorRange iteratorRange(const Window& values, const void* low, const void* high);
+
+/// The components of an iterator's elements in row-major order, `length` in all.
+HostVector<float> iteratorValues(const abi::IteratorRange& range, uint64_t length);
 
 }  // namespace brook::detail
 

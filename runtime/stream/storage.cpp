@@ -1,82 +1,54 @@
 #include "stream/storage.h"
 
-#include "api/runtime.h"
-#include "base/fail.h"
 #include "base/host_vector.h"
 #include "device/device.h"
 #include "stream/iterator.h"
 
 namespace brook::detail {
 
-Storage::Storage(const abi::ElementType& type, unsigned rank, const Extents& extents)
-    : type_(type),
-      rank_(rank),
-      extents_(extents),
-      contents_(std::make_shared<Contents>(volume(extents) * type.size)) {
-  ++contents_->holders;
+std::shared_ptr<Contents> Contents::allocate(Device& device, uint64_t bytes) {
+  auto contents = std::make_shared<Contents>(bytes);
+  contents->buffer = device.pool().acquire(bytes);
+  return contents;
+}
+
+Storage::Storage(uint64_t bytes) : bytes_(bytes), contents_(std::make_shared<Contents>(bytes)) {
+  contents_->isCurrent = true;
+}
+
+Device* Storage::settle() {
+  if (contents_->producer) contents_->producer->produce(contents_);
+  return contents_->buffer ? &contents_->buffer.device() : nullptr;
 }
 
 void Storage::bringTo(Device& device) {
-  if (contents_->recipe) runtime().fusion.compute(contents_);
-  if (isOn(device)) return;
+  Device* home = settle();
+  if (home == &device) return;
 
-  Buffer buffer = device.pool().acquire(bytes());
-  const abi::View whole = denseView(extents_);
-  const bool isEmpty = bytes() == 0;
-  if (!isEmpty && contents_->buffer) {
-    HostVector<std::byte> staged(bytes());
-    const Buffer& old = contents_->buffer;
-    old.device().download(old.memory(), whole, type_.size, staged.data());
-    device.upload(buffer.memory(), whole, type_.size, staged.data());
-  } else if (!isEmpty && iterator) {
-    const HostVector<float> values = iteratorValues(*iterator, type_.size / sizeof(float));
-    device.upload(buffer.memory(), whole, type_.size, values.data());
-  } else if (!isEmpty) {
-    runtime().profiler.measure(device, "(zero fill)", bytes(),
-                               [&] { device.zero(buffer.memory(), bytes()); });
+  std::shared_ptr<Contents> moved = Contents::allocate(device, bytes_);
+  Memory memory = moved->buffer.memory();
+  if (bytes_ != 0 && home) {
+    HostVector<std::byte> staged(bytes_);
+    home->download(contents_->buffer.memory(), 0, bytes_, staged.data());
+    device.upload(memory, 0, bytes_, staged.data());
+  } else if (bytes_ != 0 && iterator) {
+    const HostVector<float> values = iteratorValues(*iterator, bytes_ / sizeof(float));
+    device.upload(memory, 0, bytes_, values.data());
+  } else if (bytes_ != 0) {
+    device.measure("(zero fill)", bytes_, [&] { device.zero(memory, bytes_); });
   }
-  replace(std::move(buffer));
+  replace(std::move(moved));
 }
 
 Memory Storage::forUpdating(Device& device) {
-  if (contents_->readers != 0) runtime().fusion.flush();
+  if (contents_->readers != 0) contents_->backlog->flush();
   return forReading(device);
 }
 
-void Storage::replace(Buffer buffer) {
-  if (contents_->readers != 0 || contents_->recipe) replace(std::make_shared<Contents>(bytes()));
-  contents_->buffer = std::move(buffer);
-}
-
-void Storage::replace(std::shared_ptr<Contents> contents) {
-  ++contents->holders;
-  --contents_->holders;
+void Storage::replace(std::shared_ptr<Contents> contents) noexcept {
+  contents_->isCurrent = false;
   contents_ = std::move(contents);
-}
-
-Window::Window(const std::shared_ptr<Storage>& whole)
-    : StreamInterface(denseView(whole->extents()), whole->rank()),
-      storage(whole),
-      view(denseView(whole->extents())),
-      count(volume(whole->extents())),
-      isView(false),
-      isDense(true),
-      isWhole(true) {}
-
-Window::Window(const Window& parent, const abi::View& part)
-    : StreamInterface(part, parent.storage->rank()),
-      storage(parent.storage),
-      view(part),
-      count(volume(extentsOf(part))),
-      isView(true),
-      isDense(detail::isDense(part)),
-      isWhole(extentsOf(part) == storage->extents()) {}
-
-const Window& requireWindow(const stream& handle, const char* operation) {
-  const Window* window = HandleAccess::window(handle);
-  if (!window) fail(operation, ": the stream is an empty handle, which has not been assigned");
-  if (window->storage->isPlaceholder) fail(operation, ": the stream could not be made");
-  return *window;
+  contents_->isCurrent = true;
 }
 
 }  // namespace brook::detail

@@ -1,51 +1,55 @@
-// What lies behind a handle. A handle points to a Window onto a Storage, which has Contents.
+// The bytes of a stream, wherever they are. Their type and shape belong to a Window.
 #ifndef BROOK_STREAM_STORAGE_H
 #define BROOK_STREAM_STORAGE_H
 
-#include <atomic>
 #include <memory>
 #include <optional>
 
-#include "base/layout.h"
-#include "brook/handles.h"
+#include "base/monitor.h"
 #include "device/buffer_pool.h"
+#include "stream/producer.h"
 
 namespace brook::detail {
 
-struct ErrorLog;
-struct Recipe;
-
-/// One version of a stream's elements: in a buffer, or still to be computed by a recipe, or with
-/// neither, the stream's initial values. Contents that a recipe reads never change.
+/// One version of a stream's bytes: in a buffer, or owed by a producer, or with neither, the
+/// stream's initial values. Contents that a deferred call reads never change.
 struct Contents {
   explicit Contents(uint64_t size) : bytes(size) {}
 
-  /// Whether a stream still has these contents. If not, only recipes keep them alive.
-  bool isCurrent() const { return holders != 0; }
+  /// With unspecified values, on `device`.
+  static std::shared_ptr<Contents> allocate(Device& device, uint64_t bytes);
 
   uint64_t bytes;
   Buffer buffer;
-  std::shared_ptr<Recipe> recipe;
-  /// The storages that have these contents: their owner, and any that borrow them.
-  unsigned holders = 0;
-  /// The inputs of recipes that refer to them.
+  std::shared_ptr<Producer> producer;
+  /// Whether a stream has these contents. If not, only deferred calls keep them alive.
+  bool isCurrent = false;
+  /// The inputs of deferred calls that refer to them, and where those calls wait.
   unsigned readers = 0;
+  Backlog* backlog = nullptr;
 };
 
-class Storage {
+struct ByteRange {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
+/// An operation claims it before it uses any member but `bytes` and `iterator`.
+class Storage : public Claimable {
 public:
-  Storage(const abi::ElementType& type, unsigned rank, const Extents& extents);
+  explicit Storage(uint64_t bytes);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
-  ~Storage() { --contents_->holders; }
+  ~Storage() { contents_->isCurrent = false; }
 
-  const abi::ElementType& type() const { return type_; }
-  unsigned rank() const { return rank_; }
-  const Extents& extents() const { return extents_; }
-  uint64_t bytes() const { return contents_->bytes; }
+  uint64_t bytes() const { return bytes_; }
   const std::shared_ptr<Contents>& contents() const { return contents_; }
 
-  /// The elements on `device`, computed, filled or moved there if need be.
+  /// Runs the deferred calls that the contents wait for. Returns the device that then has them, or
+  /// null if they are still the initial values.
+  Device* settle();
+
+  /// The bytes on `device`, computed, filled or moved there if need be.
   Memory forReading(Device& device) {
     if (!isOn(device)) bringTo(device);
     return contents_->buffer.memory();
@@ -53,26 +57,20 @@ public:
   /// The same, once no deferred call still needs the old values.
   Memory forUpdating(Device& device);
   /// The present buffer if it may be written on `device` as it is. Otherwise null: a caller that
-  /// overwrites everything fills another and passes it to `replace`, so a failure loses nothing.
+  /// overwrites everything fills new contents and passes them to `replace`, so a failure loses
+  /// nothing.
   Memory forOverwriting(Device& device) const {
     return isOn(device) && contents_->readers == 0 ? contents_->buffer.memory() : nullptr;
   }
 
-  void replace(Buffer buffer);
-  void replace(std::shared_ptr<Contents> contents);
-
-  /// Shares the contents of `owner`, which are in a buffer and at least as large, until the owner
-  /// gets new ones. A borrower must never be overwritten whole, which would replace them.
-  void borrow(const Storage& owner) { replace(owner.contents_); }
+  void replace(std::shared_ptr<Contents> contents) noexcept;
+  /// The two have the same size.
+  void exchangeContents(Storage& other) noexcept { contents_.swap(other.contents_); }
 
   /// If set, the initial values are these and not zeros.
   std::optional<abi::IteratorRange> iterator;
-  /// Set on the result of a vout: its elements without the padding.
-  std::optional<uint64_t> pushCount;
-  /// Set on a stream that records its errors. See ErrorRecorder.
-  std::shared_ptr<ErrorLog> errorLog;
-  /// Whether it stands for such a stream that could not be made.
-  bool isPlaceholder = false;
+  /// What a vout filled its last row with, for as long as none of that has been written.
+  ByteRange padding;
 
 private:
   bool isOn(const Device& device) const {
@@ -80,43 +78,9 @@ private:
   }
   void bringTo(Device& device);
 
-  const abi::ElementType& type_;
-  unsigned rank_;
-  Extents extents_;
+  uint64_t bytes_;
   std::shared_ptr<Contents> contents_;
 };
-
-/// A whole stream or a view of one. Only the count of handles ever changes.
-struct Window : StreamInterface {
-  /// The whole of `whole`.
-  explicit Window(const std::shared_ptr<Storage>& whole);
-  Window(const Window& parent, const abi::View& part);
-
-  Extents extents() const { return extentsOf(view); }
-  std::string describeShape() const { return describe(extents(), storage->rank()); }
-
-  std::atomic<size_t> handles = 1;
-  const std::shared_ptr<Storage> storage;
-  const abi::View view;
-  const uint64_t count;
-  const bool isView;
-  const bool isDense;
-  /// Whether it has every element of the storage, as a view may too.
-  const bool isWhole;
-};
-
-struct HandleAccess {
-  static const Window* window(const stream& handle) { return handle.window_; }
-  static const stream& values(const iter& iterator) { return iterator.values_; }
-  static stream adopt(std::unique_ptr<Window> window) {
-    stream handle;
-    handle.window_ = window.release();
-    return handle;
-  }
-};
-
-/// The window of a handle that `operation` needs not to be empty.
-const Window& requireWindow(const stream& handle, const char* operation);
 
 }  // namespace brook::detail
 

@@ -2,9 +2,6 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "base/element_type.h"
-#include "base/fail.h"
-#include "call/call.h"
 #include "support/internal.h"
 
 namespace brook::stdlib {
@@ -15,11 +12,13 @@ void refuse(Name name, const char* format, ...) {
   va_start(arguments, format);
   std::vsnprintf(reason, sizeof reason, format, arguments);
   va_end(arguments);
-  detail::fail(name.function, ": '", name.parameter, "' ", reason);
+  char message[2 * sizeof reason];
+  std::snprintf(message, sizeof message, "%s: '%s' %s", name.function, name.parameter, reason);
+  throw error(message);
 }
 
 int checkedCount(Name name, const stream& input, const abi::ElementType* required) {
-  if (detail::cancelLaunchDomain())
+  if (detail::takeLaunchDomain().isGiven())
     refuse(name, "cannot be limited by launchDomain; pass a domain of the stream");
   if (input.isNull()) refuse(name, "is an empty handle, which has not been assigned");
   if (required && !detail::matches(*required, *input.elementType())) {
@@ -48,7 +47,9 @@ abi::Field numberField(Name name, const stream& input) {
 unsigned floatWidth(Name name, const stream& input) {
   checkedCount(name, input);
   const abi::ElementType& type = *input.elementType();
-  if (!detail::isFloatVector(type))
+  // A stream has the one description of a built-in type, which tells it from a struct.
+  if (type.fieldCount != 1 ||
+      &type != detail::builtinType(abi::Scalar::Float, type.fields[0].width))
     refuse(name, "needs elements of type float to float4, but the stream holds %s", type.name);
   return type.fields[0].width;
 }

@@ -46,14 +46,6 @@ void withUnsignedType(unsigned bytes, Visitor visit) {
   }
 }
 
-/// Makes `streamCount` leave out the padding, as it does after a vout.
-void setCountWithoutPadding(const stream& padded, uint64_t count);
-
-// Elements of any type move as words: uint if their size allows, and otherwise uchar.
-
-/// Copies between two streams of words with one shape.
-void copyWords(const stream& from, const stream& to);
-
 /// A scratch stream whose element i has the bytes of element `positions[i]` of `items`.
 stream gatherElements(const stream& items, const stream& positions);
 

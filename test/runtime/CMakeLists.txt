@@ -2,21 +2,15 @@ find_package(GTest REQUIRED)
 find_package(OpenCL REQUIRED)
 
 add_executable(runtime_test
-  device_test.cpp faulty_driver.cpp fusion_test.cpp kernels.cpp math_test.cpp process_test.cpp)
+  device_test.cpp faulty_driver.cpp fusion_test.cpp kernels.cpp math_test.cpp memory_test.cpp
+  options_test.cpp process_test.cpp)
 set_target_properties(runtime_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(runtime_test SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(runtime_test PRIVATE CL_TARGET_OPENCL_VERSION=120)
 # These files take far longer to optimise than to run.
-set_source_files_properties(device_test.cpp math_test.cpp process_test.cpp
+set_source_files_properties(device_test.cpp math_test.cpp memory_test.cpp options_test.cpp process_test.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(runtime_test PRIVATE Brook::runtime GTest::gtest_main ${CMAKE_DL_LIBS})
-
-option(BROOK_PLAIN_THREADS "For TSan: run libbrook's tasks on plain threads, not oneTBB's" OFF)
-if(BROOK_PLAIN_THREADS)
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/runtime/devices/cpu/parallel.cpp
-    TARGET_DIRECTORY brook PROPERTIES HEADER_FILE_ONLY ON)
-  target_sources(brook PRIVATE plain_threads.cpp)
-endif()
 
 # Runs the tests that pass `filter`. Further arguments are environment variables.
 function(brook_add_runtime_test name filter)
@@ -35,6 +29,10 @@ foreach(isa sse avx2 avx512)
   brook_add_runtime_test(math_${isa} "Math.*" BRT_ISA=${isa})
 endforeach()
 brook_add_runtime_test(process "Process.*")
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME runtime.layers
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.py ${PROJECT_SOURCE_DIR})
 
 find_program(OCLGRIND_PROGRAM oclgrind)
 if(OCLGRIND_PROGRAM)

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "brook/Stream.h"
+#include "brook/fixed.h"
 #include "kernels.h"
 
 namespace brook::test {

@@ -7,6 +7,7 @@
 namespace {
 
 std::string_view failing;
+thread_local void (*duringWaits)() = nullptr;
 
 template <class... Arguments>
 cl_int forward(const char* name, Arguments... arguments) {
@@ -29,6 +30,8 @@ Object create(const char* name, cl_int* status, Arguments... arguments) {
 
 brook::test::DriverFault::DriverFault(std::string_view function) { failing = function; }
 brook::test::DriverFault::~DriverFault() { failing = {}; }
+brook::test::DuringWaits::DuringWaits(void (*action)()) { duringWaits = action; }
+brook::test::DuringWaits::~DuringWaits() { duringWaits = nullptr; }
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue_properties properties, cl_int* status) {
@@ -65,6 +68,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
                            size_t bytes, void* host, cl_uint waits, const cl_event* events,
                            cl_event* event) {
+  if (duringWaits) duringWaits();
   return forward(__func__, queue, buffer, blocks, offset, bytes, host, waits, events, event);
 }
 
@@ -80,4 +84,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
   return forward(__func__, queue, buffer, pattern, width, offset, bytes, waits, events, event);
 }
 
-cl_int clFinish(cl_command_queue queue) { return forward(__func__, queue); }
+cl_int clFinish(cl_command_queue queue) {
+  if (duringWaits) duringWaits();
+  return forward(__func__, queue);
+}

@@ -15,6 +15,15 @@ public:
   ~DriverFault();
 };
 
+/// While one lives, `clFinish` and reads call `action` before they wait.
+class DuringWaits {
+public:
+  explicit DuringWaits(void (*action)());
+  DuringWaits(const DuringWaits&) = delete;
+  DuringWaits& operator=(const DuringWaits&) = delete;
+  ~DuringWaits();
+};
+
 }  // namespace brook::test
 
 #endif

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "brook/call.h"
+#include "brook/compat/entry.h"
 
 namespace brook::test {
 namespace {
@@ -68,6 +68,7 @@ AS_CXX_AND_OPENCL(
     const uint length = i->block->view[0].extent[0];
     if (i->at[0] < length) *cell(i, 0, length - 1 - i->at[0], 0, 0, 0) = i->at[0] + 1;
   }
+  void invertMain(Instance* i) { *output(i, 1) = as_uint(1 / as_float(input(i, 0))); }
   void groupIndexMain(Instance* i) { *output(i, 0) = i->at[0] / 4; }
   void takeMain(Instance* i) {
     *output(i, 0) = as_uint(i->block->range.low[0] + (float)i->at[0] * i->block->range.step[0]);
@@ -185,6 +186,7 @@ void native(const void* block, void* const* buffers, uint64_t begin, uint64_t en
   ENTRY(mirrorMain, 2, 1, 0)     \
   ENTRY(scatterMain, 1, 1, 0)    \
   ENTRY(groupIndexMain, 1, 4, 0) \
+  ENTRY(invertMain, 2, 1, 0)     \
   ENTRY(takeMain, 1, 1, 0)       \
   ENTRY(repeatMain, 3, 1, 1)     \
   ENTRY(repeatHelper, 3, 1, 1)   \
@@ -217,7 +219,7 @@ const std::string kGpuSource = std::string(kPrelude) + kBodies + kGpuEntry + ENT
 const std::string kLanesSource = std::string(kPrelude) + kBodies + kLanesEntry + ENTRIES;
 #undef ENTRY
 
-const abi::Module kModule = {abi::kVersion, kGpuSource.c_str(), kLanesSource.c_str(), false};
+const abi::Module kModule = {abi::kVersion, 1, kGpuSource.c_str(), kLanesSource.c_str(), false};
 
 /// What brcc would emit for one kernel, and its stub.
 struct Descriptor {
@@ -240,20 +242,23 @@ struct Descriptor {
       parameters[count++] = {
           parameter.name, parameter.role, parameter.isRead, 1, type, static_cast<uint32_t>(offset)};
     }
-    kernel = {&module,       name,  kind,       usesPosition, false, false,
-              sizeof(Block), count, parameters, main,         helper};
+    kernel = {&module, name,         std::hash<std::string_view>()(name),
+              kind,    usesPosition, false,
+              false,   false,        sizeof(Block),
+              count,   parameters,   main,
+              helper};
   }
 
   void operator()(const auto&... values) const {
     const void* const arguments[] = {&values...};
-    detail::call(kernel, arguments);
+    detail::call({kernel, arguments});
   }
 
   template <class T>
   T toVariable(const stream& source) const {
     T result = {};
     const void* const arguments[] = {&source, &result};
-    detail::reduceToVariable(kernel, arguments);
+    detail::call({kernel, arguments, /*reducesToVariable=*/true});
     return result;
   }
 
@@ -348,14 +353,30 @@ float sum(const stream& a) {
   return kernel.toVariable<float>(a);
 }
 
+void visitTasks(void (*action)(), const stream& s) {
+  constexpr auto kVisit = +[](const void* block, void* const*, uint64_t, uint64_t) {
+    std::bit_cast<void (*)()>(static_cast<const Block*>(block)->value)();
+  };
+  static const Descriptor kernel("visitTasks", KernelKind::Map, true, ElementTraits<ulong>::get(),
+                                 {kConstant, {"s", Role::Scatter}},
+                                 {"", {}, {}, {kVisit, kVisit, kVisit}, 1U << 20});
+  kernel(action, s);
+}
+
+void invert(const stream& a, const stream& o) {
+  static const Descriptor kernel("invert", KernelKind::Map, false, kFloat, {kA, kO},
+                                 invertMainEntry);
+  kernel(a, o);
+}
+
 void callFromAnotherVersion() {
-  static constexpr abi::Module kFuture = {abi::kVersion + 1, "", "", false};
+  static constexpr abi::Module kFuture = {abi::kVersion + 1, 2, "", "", false};
   static const Descriptor kernel("future", KernelKind::Map, false, kUint, {kO}, {}, {}, kFuture);
   kernel(stream());
 }
 
 void callWithBrokenSource(const stream& o) {
-  static constexpr abi::Module kBroken = {abi::kVersion, "not OpenCL", "not OpenCL", false};
+  static constexpr abi::Module kBroken = {abi::kVersion, 3, "not OpenCL", "not OpenCL", false};
   static const Descriptor kernel("broken", KernelKind::Map, false, kUint, {kO},
                                  {"broken", {}, {}, {}, 1}, {}, kBroken);
   kernel(o);

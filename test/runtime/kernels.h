@@ -43,6 +43,11 @@ uint compose(const stream& maps);
 /// Of floats.
 float sum(const stream& a);
 
+/// On the cpu device, calls `action` on whichever thread runs each task. It writes nothing.
+void visitTasks(void (*action)(), const stream& s);
+/// o = 1 / a, for floats
+void invert(const stream& a, const stream& o);
+
 /// Kernels that the runtime must refuse.
 void callFromAnotherVersion();
 void callWithBrokenSource(const stream& o);

@@ -1,5 +1,6 @@
 // What needs a process of its own: the environment, exit, and a failing driver or disk.
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <bit>
@@ -9,7 +10,11 @@
 #include <fstream>
 #include <iterator>
 #include <limits>
+#include <mutex>
+#include <set>
+#include <thread>
 
+#include "brook/Device.h"
 #include "brook/Stream.h"
 #include "faulty_driver.h"
 #include "kernels.h"
@@ -167,6 +172,158 @@ TEST_F(Process, ForgetsTheFloatingPointModeOfEarlierCalls) {
   EXPECT_EXIT(runWith({{"BRT_RUNTIME", "cpu"}}, body), ExitedWithCode(0), "");
 }
 
+/// Uses the runtime on a thread of its own. If this one holds the lock, that never ends.
+void workOnAnotherThread() {
+  std::thread([] {
+    useDevices(getDevices("cpu", nullptr), 1);
+    runKernel();
+  }).join();
+  std::fputs("worked ", stderr);
+}
+
+TEST_F(Process, HoldsNoLockWhileItWaits) {
+  const auto onOpencl = [] {
+    alarm(120);
+    const stream line = stream::create<uint>(9);
+    stream pushed;
+    const DuringWaits waits(workOnAnotherThread);
+    ramp(1, line);
+    finish();
+    EXPECT_EQ(valuesOf(line).back(), 9U);
+    compose(line);
+    repeat(line, pushed);
+  };
+  EXPECT_EXIT(runWith({{"BRT_RUNTIME", "opencl"}}, onOpencl), ExitedWithCode(0), "(worked ){4}");
+  const auto onCpu = [] {
+    alarm(120);
+    visitTasks(workOnAnotherThread, stream::create<ulong>(1));
+  };
+  EXPECT_EXIT(runWith({{"BRT_RUNTIME", "cpu"}}, onCpu), ExitedWithCode(0), "worked");
+}
+
+/// The number of threads that take part in a launch, whose tasks wait until `expected` have come.
+size_t threadsInALaunch(size_t expected) {
+  static std::mutex mutex;
+  static std::set<std::thread::id> seen;
+  static size_t wanted = 0;
+  seen.clear();
+  wanted = expected;
+  const auto arrive = [] {
+    const std::lock_guard lock(mutex);
+    seen.insert(std::this_thread::get_id());
+    return seen.size() >= wanted;
+  };
+  visitTasks(
+      [] {
+        while (!decltype(arrive)()()) std::this_thread::yield();
+      },
+      stream::create<ulong>(1 << 16));
+  return seen.size();
+}
+
+TEST_F(Process, UsesAsManyThreadsAsItIsTold) {
+  const auto body = [] {
+    alarm(120);
+    EXPECT_EQ(threadsInALaunch(1), 1U);
+    setCpuThreads(5);
+    EXPECT_EQ(threadsInALaunch(5), 5U);
+    EXPECT_ERROR(setCpuThreads(1 << 20), "the limit is 1024");
+  };
+  EXPECT_EXIT(runWith({{"BRT_RUNTIME", "cpu"}, {"BRT_THREADS", "1"}}, body), ExitedWithCode(0), "");
+  EXPECT_EXIT(runWith({{"BRT_RUNTIME", "cpu"}, {"BRT_THREADS", "two"}}, runKernel),
+              ExitedWithCode(1), "BRT_THREADS must be a number from 0 to 1024, not 'two'");
+}
+
+/// Runs `child` in a fork, which leaves through `exit`.
+void expectChildToPass(const auto& child) {
+  const pid_t process = fork();
+  if (process == 0) {
+    alarm(120);
+    child();
+    std::exit(testing::Test::HasFailure() ? 2 : 0);
+  }
+  int status = -1;
+  waitpid(process, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST_F(Process, GoesOnInTheChildOfAFork) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "sanitizers do not support the fork of a process with threads";
+#endif
+  const auto onCpu = [] {
+    const stream shared = stream::create<uint>(1'000'000);
+    ramp(1, shared);
+    const uint expected = compose(shared);
+    const std::jthread busy([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) compose(shared);
+    });
+    for (int turn = 0; turn < 5; ++turn)
+      expectChildToPass([&] { EXPECT_EQ(compose(shared), expected); });
+  };
+  EXPECT_EXIT(runWith({{"BRT_RUNTIME", "cpu"}}, onCpu), ExitedWithCode(0), "");
+  const auto onOpencl = [] {
+    const stream line = stream::create<uint>(1'000'000);
+    ramp(1, line);
+    finish();
+    ramp(2, line);
+    expectChildToPass([&] {
+      EXPECT_ERROR(valuesOf(line), "OpenCL cannot be used in the child");
+      EXPECT_ERROR(runKernel(), "OpenCL cannot be used in the child");
+      initialize("cpu");
+      runKernel();
+      finish();
+    });
+    EXPECT_EQ(valuesOf(line)[0], 2U);
+  };
+  EXPECT_EXIT(runWith({{"BRT_RUNTIME", "opencl"}}, onOpencl), ExitedWithCode(0), "");
+}
+
+std::string contentsOf(const fs::path& path) {
+  std::ifstream file(path);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+TEST_F(Process, LoadsNoDriverThatCannotHaveAGpu) {
+  for (const char* node : {"/dev/nvidiactl", "/dev/nvmap", "/dev/dxg"}) {
+    if (fs::exists(node)) GTEST_SKIP() << "PoCL might drive this machine's GPU";
+  }
+  const auto body = [] {
+    runKernel();
+    std::fputs(contentsOf("/proc/self/maps").find("libpocl") == std::string::npos ? "no" : "yes",
+               stderr);
+  };
+  fs::copy("/etc/OpenCL/vendors/pocl.icd", folder_, fs::copy_options::skip_existing);
+  EXPECT_EXIT(runWith({{"BRT_RUNTIME", ""}, {"OCL_ICD_VENDORS", folder_}}, body), ExitedWithCode(0),
+              "^no$");
+  std::ofstream(folder_ / "other.icd") << "libunknown-driver.so\n";
+  EXPECT_EXIT(runWith({{"BRT_RUNTIME", ""}, {"OCL_ICD_VENDORS", folder_}}, body), ExitedWithCode(0),
+              "^yes$");
+}
+
+TEST_F(Process, GivesBackTheMemoryOfStreamsThatAreGone) {
+  const auto body = [] {
+    const auto residentMiB = [] {
+      const std::string pages = contentsOf("/proc/self/statm");
+      return std::stol(pages.substr(pages.find(' '))) * sysconf(_SC_PAGESIZE) >> 20;
+    };
+    const auto turn = [] {
+      const stream streams[] = {stream::create<uint>(1 << 25), stream::create<uint>(1 << 25)};
+      for (const stream& each : streams) valuesOf(each.domain(0, 1));
+    };
+    const long before = residentMiB();
+    turn();
+    EXPECT_LT(residentMiB(), before + 100);
+    turn();
+    const uint64_t steady = counters().allocations;
+    turn();
+    EXPECT_EQ(counters().allocations, steady);
+    finish();
+    EXPECT_LT(residentMiB(), before + 100);
+  };
+  EXPECT_EXIT(runWith({{"BRT_RUNTIME", "cpu"}}, body), ExitedWithCode(0), "");
+}
+
 TEST_F(Process, TreatsABadCacheAsAMiss) {
   const auto body = [] {
     runKernel();
@@ -204,8 +361,7 @@ TEST_F(Process, ProfilesAndTraces) {
   EXPECT_EXIT(
       runWith({{"BRT_RUNTIME", "cpu"}, {"BRT_PROFILE", "1"}, {"BRT_TRACE", trace}}, runKernel),
       ExitedWithCode(0), " 1 +[0-9.]+  ramp");
-  std::ifstream file(trace);
-  const std::string text(std::istreambuf_iterator<char>(file), {});
+  const std::string text = contentsOf(trace);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, R"({"name":"streamWrite","ph":"X")", text);
   EXPECT_TRUE(text.starts_with("[") && text.ends_with("}]\n"));
 }

@@ -1,14 +1,15 @@
-#include "devices/cpu/cpu_device.h"
-
-#include <algorithm>
+// Runs the machine code that brcc put in the program, on all cores.
+#include <charconv>
 #include <cstddef>
 #include <cstring>
 
+#include "base/environment.h"
 #include "base/fail.h"
 #include "base/host_memory.h"
+#include "device/registry.h"
 #include "device/tasks.h"
 #include "devices/cpu/isa.h"
-#include "devices/cpu/parallel.h"
+#include "devices/cpu/threads.h"
 #include "devices/cpu/tiled_chain.h"
 
 namespace brook::detail {
@@ -17,34 +18,40 @@ namespace {
 /// The bytes that one task copies or clears.
 constexpr uint64_t kCopyGrain = kHugePageSize;
 
-void copyBytes(void* destination, const void* source, uint64_t bytes) {
-  parallelFor(bytes, kCopyGrain, [&](uint64_t begin, uint64_t end) {
-    std::memcpy(static_cast<std::byte*>(destination) + begin,
-                static_cast<const std::byte*>(source) + begin, end - begin);
-  });
+DeviceInfo cpuInfo() { return {"cpu", DeviceInfo::Kind::Native, "cpu", -1}; }
+
+unsigned threadsFromEnvironment() {
+  const std::string_view text = environment("BRT_THREADS");
+  unsigned count = 0;
+  const auto [end, status] = std::from_chars(text.begin(), text.end(), count);
+  if (!text.empty() && (status != std::errc() || end != text.end() || count > kMostThreads))
+    fail("BRT_THREADS must be a number from 0 to ", kMostThreads, ", not '", text, "'");
+  return count;
 }
 
-/// Calls `visit(inStream, inHost, bytes)` with the offsets of each contiguous piece of a view.
-void forEachPiece(const abi::View& view, uint64_t elementSize, auto visit) {
-  if (isDense(view)) {
-    visit(view.offset * elementSize, 0, volume(extentsOf(view)) * elementSize);
-    return;
+/// Where row number `row` of a view starts, in bytes.
+uint64_t rowStart(const abi::View& view, uint64_t row, uint64_t elementSize) {
+  uint64_t index = view.offset;
+  for (unsigned axis = 1; axis < kMaxRank; ++axis) {
+    index += row % view.extent[axis] * pitchOf(view, axis);
+    row /= view.extent[axis];
   }
-  const uint64_t rowBytes = view.extent[0] * elementSize;
-  uint64_t inHost = 0;
-  for (uint64_t w = 0; w < view.extent[3]; ++w) {
-    for (uint64_t z = 0; z < view.extent[2]; ++z) {
-      for (uint64_t y = 0; y < view.extent[1]; ++y, inHost += rowBytes) {
-        const uint64_t row = y * view.pitch[0] + z * view.pitch[1] + w * view.pitch[2];
-        visit((view.offset + row) * elementSize, inHost, rowBytes);
-      }
-    }
-  }
+  return index * elementSize;
+}
+
+std::byte* bytesAt(void* memory, uint64_t offset) {
+  return static_cast<std::byte*>(memory) + offset;
+}
+
+/// Dense host memory with the shape of `model`. It is written only if the caller may write it.
+Region hostRegion(const void* data, const Region& model) {
+  return {const_cast<void*>(data), denseView(extentsOf(model.view)), model.elementSize};
 }
 
 class CpuDevice final : public Device, private ChainRunner {
 public:
-  CpuDevice() : Device({"cpu", false, hostMemorySize(), hostStreamingBytes()}) {}
+  explicit CpuDevice(Host& host)
+      : Device(host, {cpuInfo(), false, hostMemorySize(), hostStreamingBytes()}) {}
 
   Memory allocate(uint64_t bytes) override { return allocateHostMemory(bytes); }
 
@@ -53,28 +60,24 @@ public:
   }
 
   void zero(Memory memory, uint64_t bytes) override {
-    parallelFor(bytes, kCopyGrain, [&](uint64_t begin, uint64_t end) {
-      std::memset(static_cast<std::byte*>(memory) + begin, 0, end - begin);
+    divide(bytes, kCopyGrain, [&](uint64_t begin, uint64_t end) {
+      std::memset(bytesAt(memory, begin), 0, end - begin);
     });
   }
 
-  void copy(Memory destination, Memory source, uint64_t sourceOffset, uint64_t bytes) override {
-    copyBytes(destination, static_cast<std::byte*>(source) + sourceOffset, bytes);
+  void upload(Memory memory, uint64_t offset, uint64_t bytes, const void* source) override {
+    copy(memory, offset, const_cast<void*>(source), 0, bytes);
   }
 
-  void upload(Memory memory, const abi::View& view, uint32_t elementSize,
-              const void* source) override {
-    forEachPiece(view, elementSize, [&](uint64_t inStream, uint64_t inHost, uint64_t bytes) {
-      copyBytes(static_cast<std::byte*>(memory) + inStream,
-                static_cast<const std::byte*>(source) + inHost, bytes);
-    });
+  void download(Memory memory, uint64_t offset, uint64_t bytes, void* destination) override {
+    copy(destination, 0, memory, offset, bytes);
   }
 
-  void download(Memory memory, const abi::View& view, uint32_t elementSize,
-                void* destination) override {
-    forEachPiece(view, elementSize, [&](uint64_t inStream, uint64_t inHost, uint64_t bytes) {
-      copyBytes(static_cast<std::byte*>(destination) + inHost,
-                static_cast<std::byte*>(memory) + inStream, bytes);
+  void copy(Memory destination, uint64_t destinationOffset, Memory source, uint64_t sourceOffset,
+            uint64_t bytes) override {
+    divide(bytes, kCopyGrain, [&](uint64_t begin, uint64_t end) {
+      std::memcpy(bytesAt(destination, destinationOffset + begin),
+                  bytesAt(source, sourceOffset + begin), end - begin);
     });
   }
 
@@ -84,15 +87,20 @@ public:
            "' has no machine code for this processor; build it without --isa, or run it with "
            "BRT_RUNTIME=opencl");
     }
-    return planTasks(dispatch, threadCount);
+    return planTasks(dispatch, [this] { return threads()->count(); });
   }
 
   void launch(Dispatch& dispatch) override {
     abi::NativeFunction* native = nativeCode(*dispatch.entry, level_);
     const void* block = dispatch.seal();
-    parallelFor(unitCount(dispatch), dispatch.launch.grain, [&](uint64_t begin, uint64_t end) {
+    const auto task = [&](uint64_t begin, uint64_t end) {
+      const FloatMode::Scope mode(dispatch.floatMode);
       native(block, dispatch.buffers.data(), begin, end);
-    });
+    };
+    const uint64_t units = unitCount(dispatch);
+    if (units > dispatch.launch.grain) return divide(units, dispatch.launch.grain, task);
+    // Even one instance may loop for long.
+    host().monitor.unlocked([&] { task(0, units); });
   }
 
   /// Everything above has ended by the time it returns.
@@ -100,17 +108,83 @@ public:
 
   ChainRunner* chainRunner() override { return this; }
 
+  void forgetParent() noexcept {
+    if (!threads_) return;
+    // Even destroying them would need oneTBB's locks, which a lost thread may hold.
+    if (!inheritedThreads_) inheritedThreads_ = threads_;
+    threads_ = nullptr;
+    usesPlainThreads_ = true;
+  }
+
 private:
-  void run(const Chain& chain) override { runTiled(chain, level_); }
+  void uploadRows(const Region& region, const void* source) override {
+    copyRows(region, hostRegion(source, region));
+  }
+
+  void downloadRows(const Region& region, void* destination) override {
+    copyRows(hostRegion(destination, region), region);
+  }
+
+  void copyRows(const Region& destination, const Region& source) override {
+    const uint64_t size = source.elementSize;
+    const uint64_t rowBytes = source.view.extent[0] * size;
+    const uint64_t rows = volume(extentsOf(source.view)) / source.view.extent[0];
+    divide(rows, divideRoundingUp(kCopyGrain, rowBytes), [&](uint64_t begin, uint64_t end) {
+      for (uint64_t row = begin; row < end; ++row) {
+        std::memcpy(bytesAt(destination.memory, rowStart(destination.view, row, size)),
+                    bytesAt(source.memory, rowStart(source.view, row, size)), rowBytes);
+      }
+    });
+  }
+
+  void run(const Chain& chain) override { runTiled(*this, *threads(), chain, level_); }
+
+  /// The caller shares them, since another thread may change their number while they work.
+  std::shared_ptr<Threads> threads() {
+    const unsigned wanted = host().threadCount.value_or(defaultThreadCount_);
+    if (!threads_ || wanted != threadCount_) {
+      threads_ = usesPlainThreads_ ? makePlainThreads(wanted) : makeTbbThreads(wanted);
+      threadCount_ = wanted;
+    }
+    return threads_;
+  }
+
+  void divide(uint64_t length, uint64_t grain, const auto& body) {
+    if (length <= grain) return body(0, length);
+    const std::shared_ptr<Threads> workers = threads();
+    host().monitor.unlocked([&] { workers->parallelFor(length, grain, body); });
+  }
 
   unsigned level_ = isaLevel();
+  unsigned defaultThreadCount_ = threadsFromEnvironment();
+  bool usesPlainThreads_ = BROOK_PLAIN_THREADS;
+  unsigned threadCount_ = 0;
+  std::shared_ptr<Threads> threads_;
+  std::shared_ptr<Threads> inheritedThreads_;
 };
 
+class CpuBackend final : public Backend {
+public:
+  CpuBackend() : Backend({.name = "cpu", .preference = 0, .hasAdapters = false}) {}
+
+  std::vector<DeviceInfo> list() override { return {cpuInfo()}; }
+
+  Device& open(Host& host, std::string_view /*adapter*/) override {
+    if (!device_) device_ = new CpuDevice(host);
+    return *device_;
+  }
+
+  Device* offer(Host& host, std::string_view adapter) override { return &open(host, adapter); }
+
+  void forgetParent() noexcept override {
+    if (device_) device_->forgetParent();
+  }
+
+private:
+  CpuDevice* device_ = nullptr;
+};
+
+[[maybe_unused]] const CpuBackend& backend = *new CpuBackend;
+
 }  // namespace
-
-Device& cpuDevice() {
-  static Device& device = *new CpuDevice;
-  return device;
-}
-
 }  // namespace brook::detail

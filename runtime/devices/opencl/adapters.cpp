@@ -33,7 +33,7 @@ std::vector<Adapter> listAdapters() {
       const auto type = deviceValue<cl_device_type>(id, CL_DEVICE_TYPE);
       const bool isGpu = type & CL_DEVICE_TYPE_GPU;
       const bool isCpu = !isGpu && (type & CL_DEVICE_TYPE_CPU);
-      adapters.push_back({id, deviceText(id, CL_DEVICE_NAME),
+      adapters.push_back({static_cast<int>(adapters.size()), id, deviceText(id, CL_DEVICE_NAME),
                           queryText(clGetPlatformInfo, platform, CL_PLATFORM_NAME), isGpu, isCpu});
     }
   }

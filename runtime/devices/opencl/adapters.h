@@ -6,14 +6,20 @@
 #include <string_view>
 #include <vector>
 
+#include "device/device.h"
 #include "devices/opencl/api.h"
 
 namespace brook::detail {
 
-struct Adapter {
-  /// As brook::deviceName gives it.
-  std::string deviceName() const { return "opencl: " + name; }
+inline constexpr const char* kBackendName = "opencl";
 
+struct Adapter {
+  DeviceInfo info() const {
+    return {"opencl: " + name, isGpu ? DeviceInfo::Kind::Gpu : DeviceInfo::Kind::OtherDriver,
+            kBackendName, index};
+  }
+
+  int index;
   cl_device_id id;
   std::string name;
   std::string platformName;

@@ -33,6 +33,13 @@ std::string_view nameOf(cl_int status) {
 
 }  // namespace
 
+void requireDrivers() {
+  if (!areDriversLost) return;
+  fail(
+      "OpenCL cannot be used in the child of a process that has used it; fork before the first "
+      "stream is made, or run with BRT_RUNTIME=cpu");
+}
+
 std::string describeStatus(cl_int status) { return concat(nameOf(status), " (", status, ")"); }
 
 void failInDriver(cl_int status, std::string_view action) {

@@ -11,6 +11,13 @@
 
 namespace brook::detail {
 
+/// Set in the child of a process that had loaded the drivers. Their threads are gone, so nothing of
+/// theirs may be called.
+inline bool areDriversLost = false;
+
+/// Throws if they are.
+void requireDrivers();
+
 /// Such as "CL_OUT_OF_RESOURCES (-5)".
 std::string describeStatus(cl_int status);
 

@@ -66,7 +66,7 @@ void BinaryCache::store(std::string_view key, std::string_view binary) const {
   if (!isEnabled() || binary.empty()) return;
   std::error_code failure;
   fs::create_directories(folder_, failure);
-  const fs::path draft = folder_ / concat(hashOf(key), ".", getpid(), kExtension);
+  const fs::path draft = folder_ / concat(hashOf(key), ".", gettid(), kExtension);
   std::ofstream file(draft, std::ios::binary);
   file << headerFor(key, binary) << key << binary;
   file.close();

@@ -4,15 +4,11 @@
 #include <array>
 #include <bit>
 #include <cstddef>
-#include <map>
 
 #include "base/environment.h"
 #include "base/fail.h"
 #include "base/host_memory.h"
-#include "brook/error.h"
 #include "device/tasks.h"
-#include "devices/opencl/adapters.h"
-#include "devices/opencl/float_mode.h"
 #include "devices/opencl/programs.h"
 
 namespace brook::detail {
@@ -38,7 +34,7 @@ bool usesGpuForm(const Adapter& adapter) {
 
 Device::Traits traitsOf(const Adapter& adapter) {
   return {
-      adapter.deviceName(), usesGpuForm(adapter),
+      adapter.info(), usesGpuForm(adapter),
       deviceValue<cl_ulong>(adapter.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       adapter.isCpu ? hostStreamingBytes() : UINT64_MAX,
       adapter.isCpu ? UINT64_MAX : deviceValue<cl_ulong>(adapter.id, CL_DEVICE_GLOBAL_MEM_SIZE)};
@@ -71,49 +67,50 @@ thread_local bool threadIsExiting = false;
 struct DrainAtExit {
   ~DrainAtExit() {
     threadIsExiting = true;
+    if (areDriversLost) return;
     for (cl_command_queue queue : queues) clFinish(queue);
   }
   std::vector<cl_command_queue> queues;
 };
 
-/// The part of a view at one position on w, as OpenCL's rectangle transfers describe it.
+/// The part of a region at one position on w, as OpenCL's rectangle transfers describe it.
 struct Box {
-  Size3 origin;
-  Size3 region;
+  Box(const abi::View& view, size_t elementSize, size_t w)
+      : size{view.extent[0] * elementSize, view.extent[1], view.extent[2]},
+        rowPitch(view.pitch[0] * elementSize),
+        slicePitch(view.pitch[1] * elementSize) {
+    const auto corner = cornerOf(view);
+    origin = {corner[0] * elementSize, corner[1],
+              corner[2] + (corner[3] + w) * (view.pitch[2] / view.pitch[1])};
+  }
+
+  Size3 origin = {};
+  Size3 size;
   size_t rowPitch;
   size_t slicePitch;
-  size_t hostOffset;
 };
 
-void forEachBox(const abi::View& view, size_t elementSize, auto visit) {
-  const auto corner = cornerOf(view);
-  const Size3 region = {view.extent[0] * elementSize, view.extent[1], view.extent[2]};
-  for (size_t w = 0; w < view.extent[3]; ++w) {
-    const size_t slice = corner[2] + (corner[3] + w) * (view.pitch[2] / view.pitch[1]);
-    visit(Box{{corner[0] * elementSize, corner[1], slice},
-              region,
-              view.pitch[0] * elementSize,
-              view.pitch[1] * elementSize,
-              w * region[0] * region[1] * region[2]});
-  }
-}
+constexpr std::string_view kUploading = "copy data to the device";
+constexpr std::string_view kDownloading = "copy data from the device";
 
 class OpenclDevice final : public Device {
 public:
-  explicit OpenclDevice(const Adapter& adapter)
-      : Device(traitsOf(adapter)),
+  OpenclDevice(Host& host, const Adapter& adapter)
+      : Device(host, traitsOf(adapter)),
         isCpu_(adapter.isCpu),
         computeUnits_(std::max(deviceValue<cl_uint>(adapter.id, CL_DEVICE_MAX_COMPUTE_UNITS), 1U)),
         context_(createContext(adapter.id)),
         queue_(createQueue(context_.get(), adapter.id)),
-        programs_(context_.get(), adapter.id, traits().usesGpuForm) {}
+        programs_(host, context_.get(), adapter.id, traits().usesGpuForm) {}
 
   Memory allocate(uint64_t bytes) override {
+    requireDrivers();
     if (isCpu_ && bytes >= kHugePageSize) return allocateInHugePages(bytes);
     return createBuffer(CL_MEM_READ_WRITE, bytes, nullptr);
   }
 
   void deallocate(Memory memory, uint64_t /*bytes*/) noexcept override {
+    if (areDriversLost) return;
     programs_.forget(memory);
     clReleaseMemObject(bufferOf(memory));
   }
@@ -123,35 +120,39 @@ public:
     constexpr std::byte kZeros[64] = {};
     const size_t width = size_t{1} << std::countr_zero(bytes | sizeof kZeros);
     for (uint64_t done = 0; done < bytes; done += kLargestFill) {
-      check(clEnqueueFillBuffer(queue_.get(), bufferOf(memory), kZeros, width, done,
+      check(clEnqueueFillBuffer(queue(), bufferOf(memory), kZeros, width, done,
                                 std::min(bytes - done, kLargestFill), 0, nullptr, nullptr),
             "clear a stream");
     }
     submit();
   }
 
-  void copy(Memory destination, Memory source, uint64_t sourceOffset, uint64_t bytes) override {
-    check(clEnqueueCopyBuffer(queue_.get(), bufferOf(source), bufferOf(destination), sourceOffset,
-                              0, bytes, 0, nullptr, nullptr),
+  void upload(Memory memory, uint64_t offset, uint64_t bytes, const void* source) override {
+    host().monitor.unlocked([&] {
+      check(clEnqueueWriteBuffer(queue(), bufferOf(memory), CL_TRUE, offset, bytes, source, 0,
+                                 nullptr, nullptr),
+            kUploading);
+    });
+  }
+
+  void download(Memory memory, uint64_t offset, uint64_t bytes, void* destination) override {
+    drain([&] {
+      check(clEnqueueReadBuffer(queue(), bufferOf(memory), CL_TRUE, offset, bytes, destination, 0,
+                                nullptr, nullptr),
+            kDownloading);
+    });
+  }
+
+  void copy(Memory destination, uint64_t destinationOffset, Memory source, uint64_t sourceOffset,
+            uint64_t bytes) override {
+    check(clEnqueueCopyBuffer(queue(), bufferOf(source), bufferOf(destination), sourceOffset,
+                              destinationOffset, bytes, 0, nullptr, nullptr),
           "copy a stream");
     submit();
   }
 
-  void upload(Memory memory, const abi::View& view, uint32_t elementSize,
-              const void* source) override {
-    transfer(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, memory, view, elementSize,
-             static_cast<const std::byte*>(source), "copy data to the device");
-  }
-
-  void download(Memory memory, const abi::View& view, uint32_t elementSize,
-                void* destination) override {
-    transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, memory, view, elementSize,
-             static_cast<std::byte*>(destination), "copy data from the device");
-    // Only a read is sure to have waited for all that came before it.
-    queuedLaunches_ = 0;
-  }
-
   uint64_t plan(Dispatch& dispatch) override {
+    requireDrivers();
     // Building here keeps it out of the kernel's time in a profile.
     const LoadedKernel& loaded = programs_.get(*dispatch.kernel, *dispatch.entry);
     if (!traits().usesGpuForm) return planTasks(dispatch, [this] { return computeUnits_; });
@@ -165,13 +166,13 @@ public:
     const auto [global, local] =
         traits().usesGpuForm ? gpuRange(dispatch, loaded) : lanesRange(dispatch);
     const cl_int status =
-        clEnqueueNDRangeKernel(queue_.get(), loaded.bind(dispatch), traits().usesGpuForm ? 3 : 1,
+        clEnqueueNDRangeKernel(queue(), loaded.bind(dispatch), traits().usesGpuForm ? 3 : 1,
                                nullptr, global.data(), local.data(), 0, nullptr, nullptr);
     // Some drivers run larger groups than they admit to, so this is not checked beforehand.
     if (const size_t items = local[0] * local[1] * local[2];
         status != CL_SUCCESS && items > loaded.largestGroup()) {
       fail("kernel '", dispatch.kernel->name, "' has groups of ", items, " instances, but device '",
-           traits().name, "' can run at most ", loaded.largestGroup());
+           name(), "' can run at most ", loaded.largestGroup());
     }
     if (status != CL_SUCCESS)
       failInDriver(status, concat("run kernel '", dispatch.kernel->name, "'"));
@@ -179,17 +180,18 @@ public:
   }
 
   void finish() override {
-    queuedLaunches_ = 0;
-    check(clFinish(queue_.get()), "finish its work");
+    if (areDriversLost) return;
+    drain([&] { check(clFinish(queue()), "finish its work"); });
   }
 
   bool isIdle() override {
-    if (queuedLaunches_ == 0) return true;
+    requireDrivers();
+    if (finishedLaunches_ == launches_) return true;
     if (!endOfLaunches_) {
       cl_event marker = nullptr;
-      check(clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &marker), "mark its queue");
+      check(clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &marker), "mark its queue");
       endOfLaunches_.reset(marker);
-      check(clFlush(queue_.get()), "start its work");
+      check(clFlush(queue()), "start its work");
     }
     cl_int state = CL_QUEUED;
     check(clGetEventInfo(endOfLaunches_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
@@ -204,6 +206,11 @@ private:
     Size3 global;
     Size3 local;
   };
+
+  cl_command_queue queue() const {
+    requireDrivers();
+    return queue_.get();
+  }
 
   static cl_mem bufferOf(Memory memory) { return static_cast<cl_mem>(memory); }
 
@@ -235,22 +242,44 @@ private:
     return buffer;
   }
 
-  void transfer(auto enqueueLinear, auto enqueueBox, Memory memory, const abi::View& view,
-                size_t elementSize, auto* host, std::string_view action) {
-    if (isDense(view)) {
-      check(enqueueLinear(queue_.get(), bufferOf(memory), CL_TRUE, view.offset * elementSize,
-                          volume(extentsOf(view)) * elementSize, host, 0, nullptr, nullptr),
+  /// Runs a wait that ends only after all that was submitted before it, as a read does.
+  void drain(const auto& wait) {
+    const uint64_t submitted = launches_;
+    host().monitor.unlocked(wait);
+    finishedLaunches_ = std::max(finishedLaunches_, submitted);
+  }
+
+  void uploadRows(const Region& region, const void* source) override {
+    host().monitor.unlocked(
+        [&] { transferRows(clEnqueueWriteBufferRect, region, source, kUploading); });
+  }
+
+  void downloadRows(const Region& region, void* destination) override {
+    drain([&] { transferRows(clEnqueueReadBufferRect, region, destination, kDownloading); });
+  }
+
+  void transferRows(auto enqueue, const Region& region, auto* data, std::string_view action) {
+    for (size_t w = 0; w < region.view.extent[3]; ++w) {
+      const Box box(region.view, region.elementSize, w);
+      const Box dense(denseView(extentsOf(region.view)), region.elementSize, w);
+      check(enqueue(queue(), bufferOf(region.memory), CL_TRUE, box.origin.data(),
+                    dense.origin.data(), box.size.data(), box.rowPitch, box.slicePitch,
+                    dense.rowPitch, dense.slicePitch, data, 0, nullptr, nullptr),
             action);
-    } else {
-      forEachBox(view, elementSize, [&](const Box& box) {
-        constexpr Size3 kHostOrigin = {};
-        check(enqueueBox(queue_.get(), bufferOf(memory), CL_TRUE, box.origin.data(),
-                         kHostOrigin.data(), box.region.data(), box.rowPitch, box.slicePitch,
-                         box.region[0], box.region[0] * box.region[1], host + box.hostOffset, 0,
-                         nullptr, nullptr),
-              action);
-      });
     }
+  }
+
+  void copyRows(const Region& destination, const Region& source) override {
+    for (size_t w = 0; w < source.view.extent[3]; ++w) {
+      const Box from(source.view, source.elementSize, w);
+      const Box to(destination.view, source.elementSize, w);
+      check(clEnqueueCopyBufferRect(queue(), bufferOf(source.memory), bufferOf(destination.memory),
+                                    from.origin.data(), to.origin.data(), from.size.data(),
+                                    from.rowPitch, from.slicePitch, to.rowPitch, to.slicePitch, 0,
+                                    nullptr, nullptr),
+            "copy a stream");
+    }
+    submit();
   }
 
   static Range lanesRange(const Dispatch& dispatch) {
@@ -275,13 +304,14 @@ private:
   /// Lets the device start on what is queued. See Note [Draining at exit].
   void submit() {
     endOfLaunches_.reset();
-    if (threadIsExiting || ++queuedLaunches_ == kMostQueuedLaunches) {
+    ++launches_;
+    if (threadIsExiting || launches_ - finishedLaunches_ >= kMostQueuedLaunches) {
       finish();
       return;
     }
     thread_local DrainAtExit drain;
-    if (std::ranges::count(drain.queues, queue_.get()) == 0) drain.queues.push_back(queue_.get());
-    check(clFlush(queue_.get()), "start its work");
+    if (std::ranges::count(drain.queues, queue()) == 0) drain.queues.push_back(queue());
+    check(clFlush(queue()), "start its work");
   }
 
   bool isCpu_;
@@ -289,35 +319,17 @@ private:
   OwnedContext context_;
   OwnedQueue queue_;
   Programs programs_;
-  unsigned queuedLaunches_ = 0;
+  /// The commands that have been submitted, and how many of them are known to have ended.
+  uint64_t launches_ = 0;
+  uint64_t finishedLaunches_ = 0;
   /// Made by the first poll after a launch, so that programs that never poll pay nothing.
   OwnedEvent endOfLaunches_;
 };
 
-Device& open(const Adapter& adapter) {
-  static auto& devices = *new std::map<cl_device_id, Device*>;
-  Device*& device = devices[adapter.id];
-  if (!device) device = new OpenclDevice(adapter);
-  return *device;
-}
-
 }  // namespace
 
-Device& openclDevice(std::string_view adapter) {
-  const FloatModeKeeper keeper;
-  return open(chooseAdapter(listAdapters(), adapter));
-}
-
-Device* openclGpu(std::string_view adapter) {
-  const FloatModeKeeper keeper;
-  try {
-    const std::vector<Adapter> adapters = listAdapters();
-    if (std::ranges::none_of(adapters, &Adapter::isGpu)) return nullptr;
-    return &open(chooseAdapter(adapters, adapter));
-  } catch (const error&) {
-    if (!adapter.empty()) throw;
-    return nullptr;
-  }
+Device& openOpenclDevice(Host& host, const Adapter& adapter) {
+  return *new OpenclDevice(host, adapter);
 }
 
 }  // namespace brook::detail

@@ -1,6 +1,5 @@
 #include "devices/opencl/programs.h"
 
-#include "api/runtime.h"
 #include "base/fail.h"
 #include "devices/opencl/float_mode.h"
 
@@ -52,25 +51,29 @@ bool gainsFromCache(cl_device_id device) {
 
 }  // namespace
 
-Programs::Programs(cl_context context, cl_device_id device, bool usesGpuForm)
-    : context_(context),
+Programs::Programs(Host& host, cl_context context, cl_device_id device, bool usesGpuForm)
+    : host_(host),
+      context_(context),
       device_(device),
       usesGpuForm_(usesGpuForm),
       cache_(gainsFromCache(device)) {}
 
 LoadedKernel& Programs::get(const abi::Kernel& kernel, const abi::Entry& entry) {
-  if (const auto known = kernels_.find(&entry); known != kernels_.end()) return known->second;
+  const std::tuple key(
+      kernel.module->digest, kernel.digest,
+      reinterpret_cast<const char*>(&entry) - reinterpret_cast<const char*>(&kernel));
+  if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
 
   if (kernel.usesDoubles) requireExtension(kernel, "cl_khr_fp64", "doubles");
   if (kernel.usesLongAtomics) {
     requireExtension(kernel, "cl_khr_int64_base_atomics", "64-bit atomics");
     requireExtension(kernel, "cl_khr_int64_extended_atomics", "64-bit atomics");
   }
-  return kernels_.try_emplace(&entry, programFor(kernel), device_, kernel, entry).first->second;
+  return kernels_.try_emplace(key, programFor(kernel), device_, kernel, entry).first->second;
 }
 
 void Programs::forget(Memory buffer) {
-  for (auto& [entry, kernel] : kernels_) kernel.forget(buffer);
+  for (auto& [key, kernel] : kernels_) kernel.forget(buffer);
 }
 
 void Programs::requireExtension(const abi::Kernel& kernel, std::string_view extension,
@@ -81,22 +84,26 @@ void Programs::requireExtension(const abi::Kernel& kernel, std::string_view exte
 }
 
 cl_program Programs::programFor(const abi::Kernel& kernel) {
-  OwnedProgram& program = programs_[kernel.module];
-  if (program) return program.get();
+  const abi::Module& module = *kernel.module;
+  if (const auto known = programs_.find(module.digest); known != programs_.end())
+    return known->second.get();
 
-  const FloatModeKeeper keeper;
-  const char* source = usesGpuForm_ ? kernel.module->gpuSource : kernel.module->lanesSource;
-  const std::string options = buildOptions(device_, *kernel.module);
-  const std::string key = cacheKey(device_, source, options);
-  if (const auto binary = cache_.find(key)) program = load(*binary, options);
-  if (program) {
-    ++runtime().counters.cacheHits;
-  } else {
+  OwnedProgram program;
+  bool isCached = false;
+  // If another thread builds the same module meanwhile, the first to end is kept.
+  host_.monitor.unlocked([&] {
+    const FloatModeKeeper keeper;
+    const char* source = usesGpuForm_ ? module.gpuSource : module.lanesSource;
+    const std::string options = buildOptions(device_, module);
+    const std::string key = cacheKey(device_, source, options);
+    if (const auto binary = cache_.find(key)) program = load(*binary, options);
+    isCached = program != nullptr;
+    if (isCached) return;
     program = build(kernel, source, options);
-    ++runtime().counters.builds;
     if (cache_.isEnabled()) cache_.store(key, binaryOf(program.get()));
-  }
-  return program.get();
+  });
+  ++(isCached ? host_.counters.cacheHits : host_.counters.builds);
+  return programs_.try_emplace(module.digest, std::move(program)).first->second.get();
 }
 
 OwnedProgram Programs::load(const std::string& binary, const std::string& options) const {

@@ -1,10 +1,12 @@
 #ifndef BROOK_DEVICES_OPENCL_PROGRAMS_H
 #define BROOK_DEVICES_OPENCL_PROGRAMS_H
 
+#include <map>
 #include <string>
-#include <unordered_map>
+#include <tuple>
 
 #include "brook/abi.h"
+#include "device/host.h"
 #include "devices/opencl/api.h"
 #include "devices/opencl/binary_cache.h"
 #include "devices/opencl/loaded_kernel.h"
@@ -12,9 +14,10 @@
 namespace brook::detail {
 
 /// The kernels of one device. A module is built when the first of its kernels is called.
+/// Both are known by their digests, since their descriptors may be unloaded.
 class Programs {
 public:
-  Programs(cl_context context, cl_device_id device, bool usesGpuForm);
+  Programs(Host& host, cl_context context, cl_device_id device, bool usesGpuForm);
 
   LoadedKernel& get(const abi::Kernel& kernel, const abi::Entry& entry);
   /// See LoadedKernel::forget.
@@ -28,12 +31,14 @@ private:
   OwnedProgram build(const abi::Kernel& kernel, const char* source,
                      const std::string& options) const;
 
+  Host& host_;
   cl_context context_;
   cl_device_id device_;
   bool usesGpuForm_;
   BinaryCache cache_;
-  std::unordered_map<const abi::Module*, OwnedProgram> programs_;
-  std::unordered_map<const abi::Entry*, LoadedKernel> kernels_;
+  std::map<abi::Digest, OwnedProgram> programs_;
+  /// By module, kernel, and the entry's place in the descriptor.
+  std::map<std::tuple<abi::Digest, abi::Digest, ptrdiff_t>, LoadedKernel> kernels_;
 };
 
 }  // namespace brook::detail

@@ -10,7 +10,7 @@
 namespace brook::abi {
 
 /// Raised whenever anything in this file changes its meaning.
-inline constexpr uint32_t kVersion = 2;
+inline constexpr uint32_t kVersion = 3;
 
 inline constexpr unsigned kMaxRank = 4;
 
@@ -230,9 +230,15 @@ struct Site {
 
 enum class KernelKind : uint8_t { Map, Reduce, Push };
 
+// Note [Digests]
+// Names repeat between files, and addresses between plug-ins, so the runtime knows code by a hash
+// of what it is. A kernel has the same digest in every file that includes it.
+using Digest = uint64_t;
+
 struct Module {
   /// The kVersion that brcc was built with. It stays the first member in every version.
   uint32_t version;
+  Digest digest;
   const char* gpuSource;
   const char* lanesSource;
   /// Whether the driver may round division and square roots loosely.
@@ -243,6 +249,7 @@ struct Kernel {
   /// Stays the first member in every version.
   const Module* module;
   const char* name;
+  Digest digest;
   KernelKind kind;
   /// False if no result depends on an instance's position, so dense streams may be run as one row.
   bool usesPosition;
@@ -250,6 +257,8 @@ struct Kernel {
   bool usesDoubles;
   /// Likewise without cl_khr_int64_base_atomics and cl_khr_int64_extended_atomics.
   bool usesLongAtomics;
+  /// Whether it was compiled for checked mode.
+  bool isChecked;
   uint32_t blockSize;
   uint32_t parameterCount;
   const Parameter* parameters;
@@ -261,6 +270,10 @@ struct Kernel {
   /// If not, its Report buffer may end at kFirstPrintedWord.
   bool prints = false;
 };
+
+/// Generated code calls this just before a module is unloaded, so that its deferred calls can run.
+extern "C" __attribute__((visibility("default"))) void brook_retire_module(
+    const Module* module) noexcept;
 
 // Note [Vector math]
 // Native code calls these functions of libbrook, where NAME is brook_math_FUNCTION_f32 or _f64:

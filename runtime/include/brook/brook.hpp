@@ -14,6 +14,8 @@
 #include <iostream>
 #include <vector>
 
+#include "brook/compat/host_names.h"
 #include "brook/core.h"
+#include "brook/fixed.h"
 
 #endif

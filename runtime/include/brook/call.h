@@ -3,18 +3,27 @@
 #define BROOK_CALL_H
 
 #include "brook/abi.h"
+#include "brook/call_options.h"
+#include "brook/export.h"
 
 namespace brook::detail {
 
-/// Checks and schedules a call. `arguments` has one pointer for each declared parameter: to the
-/// value of a constant, to the `brook::iter` of an iterator, and otherwise to a `brook::stream`,
-/// which is rebound if the parameter is a vout.
-__attribute__((visibility("default"))) void call(const abi::Kernel& kernel,
-                                                 const void* const* arguments);
+/// A call as its stub makes it.
+struct CallRequest {
+  const abi::Kernel& kernel;
+  /// A pointer for each declared parameter: to the value of a constant, to the `brook::iter` of an
+  /// iterator, and otherwise to a `brook::stream`, which is rebound if the parameter is a vout.
+  const void* const* arguments;
+  /// If so, the accumulator's pointer is to a host variable.
+  bool reducesToVariable = false;
+  CallOptions options = {};
+};
 
-/// Like `call` for a reduce function, but the accumulator's pointer is to a host variable.
-__attribute__((visibility("default"))) void reduceToVariable(const abi::Kernel& kernel,
-                                                             const void* const* arguments);
+/// Checks and schedules exactly this call. The standard library's kernels enter here.
+BROOK_API void submit(const CallRequest& request);
+
+/// Throws, for a call by a name that different kernels of the program have.
+[[noreturn]] BROOK_API void refuseAmbiguousName(const char* name);
 
 }  // namespace brook::detail
 

@@ -1,46 +1,36 @@
-// Waiting for the device, steering the next call, and seeing what the runtime did.
+// Waiting for the device, steering the runtime, and seeing what it did.
 #ifndef BROOK_CONTROL_H
 #define BROOK_CONTROL_H
 
-#include <stdint.h>
-
+#include "brook/call_options.h"
+#include "brook/counters.h"
 #include "brook/export.h"
 #include "brook/vector_types.h"
 
 namespace brook {
 
-/// Returns when all work so far is done.
+/// Returns when all work so far is done, and gives back memory that no stream is likely to need.
 BROOK_API void finish();
 
 /// Makes this thread's next call run over [offset, offset + size), with x first and unused sizes 1.
+/// An error before that call cancels it.
 BROOK_API void launchDomain(uint4 offset, uint4 size);
 
 /// "cpu", or "opencl: " and the driver's name for the device that this thread's calls run on.
 BROOK_API const char* deviceName();
 
-/// Totals since the program started.
-struct Counters {
-  /// Passes over a domain. A fused chain is one, and a reduction may take several.
-  uint64_t launches;
-  /// Buffers that the pool had to ask a device for.
-  uint64_t allocations;
-  /// OpenCL programs built from source, and loaded from the disk cache.
-  uint64_t builds;
-  uint64_t cacheHits;
-  /// Outputs that a fused chain kept in cache and did not write to memory.
-  uint64_t skippedOutputs;
-};
+/// Sets the number of threads that the cpu device divides a call among. 0 means one for each core.
+BROOK_API void setCpuThreads(unsigned count);
 
 BROOK_API Counters counters();
 
 namespace detail {
 
-/// The halves of `launchDomain`. Without a size, a call runs from the offset to its domain's end.
-BROOK_API void setLaunchOffset(uint4 offset);
-BROOK_API void setLaunchSize(uint4 size);
+/// What `launchDomain` has left for this thread, which is then forgotten.
+BROOK_API LaunchRange takeLaunchDomain();
 
-/// Says about how many operations each instance of this thread's next call takes.
-BROOK_API void setInstanceCost(uint64_t cost);
+/// Whether this thread's kernels run with a work-item for each instance. See Note [Forms].
+BROOK_API bool usesGpuForm();
 
 }  // namespace detail
 }  // namespace brook

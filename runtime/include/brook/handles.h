@@ -5,18 +5,41 @@
 #include <stddef.h>
 
 #include "brook/abi.h"
-#include "brook/compat/stream_interface.h"
 #include "brook/element_traits.h"
-#include "brook/error_codes.h"
 #include "brook/export.h"
 #include "brook/shape.h"
 #include "brook/vector_types.h"
 
 namespace brook {
 
+// The members of a handle that use these belong to the old interfaces. See brook/compat/.
+enum BRerror : int;
+enum StreamType : int;
+class StreamInterface;
+
 namespace detail {
-struct Window;
+
+struct Handle;
 struct HandleAccess;
+
+inline constexpr size_t kUnknownSize = ~size_t{0};
+
+/// What C++ knows about the host's side of a transfer.
+struct HostArray {
+  /// Null unless it holds scalars or vectors.
+  const abi::ElementType* type = nullptr;
+  size_t bytes = kUnknownSize;
+  /// Whether more memory may follow, as it does after the first row of a matrix.
+  bool mayBeRow = false;
+};
+
+template <class T>
+BROOK_INLINE HostArray hostArrayOf(const volatile T* first, size_t bytes = kUnknownSize) {
+  // An optimising compiler may know the size of the whole object.
+  return {NumberTraits<T>::get(), bytes,
+          __builtin_object_size(const_cast<const T*>(first), 0) > bytes};
+}
+
 }  // namespace detail
 
 /// A counted handle to a stream, or to a view of one. Copies share the elements. The element type
@@ -26,18 +49,18 @@ struct HandleAccess;
 class BROOK_API stream {
 public:
   constexpr stream() noexcept = default;
-  /// A new stream of zeros. `type` must outlive it.
+  /// A new stream of zeros.
   stream(const abi::ElementType* type, const Shape& shape);
-  stream(const stream& other) noexcept : window_(other.window_) {
-    if (window_) retain();
+  stream(const stream& other) noexcept : handle_(other.handle_) {
+    if (handle_) retain();
   }
-  stream(stream&& other) noexcept : window_(other.window_) { other.window_ = nullptr; }
+  stream(stream&& other) noexcept : handle_(other.handle_) { other.handle_ = nullptr; }
   stream& operator=(stream other) noexcept {
     swap(other);
     return *this;
   }
   ~stream() {
-    if (window_) release();
+    if (handle_) release();
   }
 
   /// `create<float>(h, w)` is `float s<h, w>`.
@@ -47,18 +70,36 @@ public:
   }
 
   void swap(stream& other) noexcept {
-    detail::Window* mine = window_;
-    window_ = other.window_;
-    other.window_ = mine;
+    detail::Handle* mine = handle_;
+    handle_ = other.handle_;
+    other.handle_ = mine;
   }
 
+  // Transfers refuse numbers of another kind than the stream's, and an array that is too short.
+  // Brook+'s flags, "async" and "nocopy", change nothing: the data is free for use on return.
+  // `volatile` only makes a pointer a worse match than an array.
+
   /// Copies dense host data into the stream.
-  void read(const void* source) const;
+  void read(const void* source, const char* /*flags*/ = nullptr) const { readFrom(source, {}); }
+  template <class T>
+  void read(const volatile T* source, const char* /*flags*/ = nullptr) const {
+    readFrom(const_cast<const T*>(source), detail::hostArrayOf(source));
+  }
+  template <class T, size_t Length>
+  BROOK_INLINE void read(T (&source)[Length], const char* /*flags*/ = nullptr) const {
+    readFrom(source, detail::hostArrayOf(source, sizeof source));
+  }
+
   /// Copies the stream to dense host data.
-  void write(void* destination) const;
-  /// Brook+'s flags, "async" and "nocopy", are hints: the data is free for use on return.
-  void read(const void* source, const char* /*flags*/) const { read(source); }
-  void write(void* destination, const char* /*flags*/) const { write(destination); }
+  void write(void* destination, const char* /*flags*/ = nullptr) const { writeTo(destination, {}); }
+  template <class T>
+  void write(volatile T* destination, const char* /*flags*/ = nullptr) const {
+    writeTo(const_cast<T*>(destination), detail::hostArrayOf(destination));
+  }
+  template <class T, size_t Length>
+  BROOK_INLINE void write(T (&destination)[Length], const char* /*flags*/ = nullptr) const {
+    writeTo(destination, detail::hostArrayOf(destination, sizeof destination));
+  }
 
   /// Copies the elements of a stream or view that has the same shape and type.
   void assign(const stream& source) const;
@@ -91,7 +132,7 @@ public:
   stream domain(unsigned count, const int64_t* low, const int64_t* high) const;
 
   /// Whether this is an empty handle, as `float s<>` declares.
-  bool isNull() const noexcept { return !window_; }
+  bool isNull() const noexcept { return !handle_; }
   /// Whether this came from `domain`.
   bool isView() const noexcept;
   /// Null for an empty handle.
@@ -120,10 +161,12 @@ private:
     const int64_t highs[] = {high.x, high.y, high.z, high.w};
     return domain(count, lows, highs);
   }
+  void readFrom(const void* source, detail::HostArray array) const;
+  void writeTo(void* destination, detail::HostArray array) const;
   void retain() const noexcept;
   void release() const noexcept;
 
-  detail::Window* window_ = nullptr;
+  detail::Handle* handle_ = nullptr;
 };
 
 /// Evenly spaced values. They take memory only once the iterator is used as a plain stream.
@@ -165,6 +208,12 @@ namespace detail {
 
 /// Throws unless `handle` is empty or holds elements of `type`.
 BROOK_API void requireElementType(const stream& handle, const abi::ElementType* type);
+
+/// Transfers that check the type and the length, and throw even if the stream records its errors.
+BROOK_API void readChecked(const stream& destination, const abi::ElementType* type,
+                           const void* source, size_t length);
+BROOK_API void writeChecked(const stream& source, const abi::ElementType* type, void* destination,
+                            size_t length);
 
 }  // namespace detail
 }  // namespace brook

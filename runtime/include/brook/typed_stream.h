@@ -27,12 +27,6 @@ inline constexpr bool kIsSame<T, T> = true;
 BROOK_API stream createRecording(const abi::ElementType* type, unsigned rank,
                                  const unsigned* extents);
 
-/// Transfers that check the type and the length, and throw even if the stream records its errors.
-BROOK_API void readChecked(const stream& destination, const abi::ElementType* type,
-                           const void* source, size_t length);
-BROOK_API void writeChecked(const stream& source, const abi::ElementType* type, void* destination,
-                            size_t length);
-
 }  // namespace detail
 
 /// A `stream` whose element type was checked when it was bound. It adds no data.

@@ -19,7 +19,10 @@ typedef unsigned long ulong;
     constexpr operator T() const { return x; } \
   };
 
+// A global `fixed` would clash with std::fixed, so only <brook/fixed.h> makes it one.
+namespace brook::fixed_point {
 BROOK_FIXED_POINT(fixed, unsigned char)
+}
 BROOK_FIXED_POINT(shortfixed, unsigned short)
 
 // The constructors are templates so that a brace list may hold doubles, as it may in C.

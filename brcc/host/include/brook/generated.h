@@ -3,6 +3,7 @@
 #define BROOK_GENERATED_H
 
 #include "brook/call.h"
+#include "brook/compat/entry.h"
 #include "brook/core.h"
 #include "brook/typed_stream.h"
 
@@ -32,6 +33,11 @@ struct Identity {
 /// A `T` that takes no part in deduction.
 template <class T>
 using Exactly = typename Identity<T>::Type;
+
+template <bool>
+struct Enabled {};
+template <>
+struct Enabled<true> : Identity<void> {};
 
 template <class...>
 inline constexpr bool kNever = false;
@@ -75,11 +81,73 @@ decltype(nullptr) createEach(Element (&handles)[Count], Extents... extents) {
   return nullptr;
 }
 
-/// What the kernel objects of `x.h` share.
-struct KernelObject {
-  /// These set the range of this thread's next call, with x first.
-  static void domainOffset(uint4 offset) { setLaunchOffset(offset); }
-  static void domainSize(uint4 size) { setLaunchSize(size); }
+/// Notices when the files of a program or library mean different kernels by one symbol.
+template <abi::Digest Name, class Signature>
+class BROOK_LOCAL SharedName {
+public:
+  static bool claim(abi::Digest kernel) {
+    isAmbiguous_ |= first_ != 0 && first_ != kernel;
+    first_ = kernel;
+    return true;
+  }
+
+  static const abi::Kernel& unique(const abi::Kernel& kernel) {
+    if (isAmbiguous_) refuseAmbiguousName(kernel.name);
+    return kernel;
+  }
+
+private:
+  static inline abi::Digest first_ = 0;
+  static inline bool isAmbiguous_ = false;
+};
+
+/// What the kernel objects of `x.h` share. Ranges have x first.
+template <class Object, abi::Digest Id>
+class KernelObject {
+public:
+  /// The same kernel, for calls over this range.
+  Object over(uint4 offset, uint4 size) const {
+    Object ranged{};
+    ranged.range_ = LaunchRange::of(offset, size);
+    return ranged;
+  }
+
+  /// These set the range of this thread's next call of the kernel.
+  static void domainOffset(uint4 offset) { setObjectOffset(Id, offset); }
+  static void domainSize(uint4 size) { setObjectSize(Id, size); }
+
+protected:
+  CallOptions takeOptions() const {
+    const LaunchRange pending = takeObjectRange(Id);
+    return {range_.isGiven() ? range_ : pending};
+  }
+
+private:
+  LaunchRange range_;
+};
+
+/// The argument for an input or a gather of floats. An untyped stream may have another width.
+template <class T>
+class Source {
+public:
+  Source(const stream& untyped) : target_(&untyped) {}
+  Source(const Stream<T>& values) : target_(&values) {}
+  template <class Other>
+  Source(const Stream<Other>&) = delete;
+  /// For an iterator, or a program's own class that converts to a stream.
+  template <class Other, class = decltype(Stream<T>() = *static_cast<const Other*>(nullptr)),
+            class = typename Enabled<!__is_base_of(stream, Other)>::Type>
+  Source(const Other& other) : target_(&converted_) {
+    converted_ = other;
+  }
+  Source(const Source&) = delete;
+
+  /// Generated code passes the address of each parameter, and the runtime needs the stream's.
+  const stream* operator&() const { return target_; }
+
+private:
+  Stream<T> converted_;
+  const stream* target_;
 };
 
 /// The argument for a gather such as `float table[32]`: a stream, or host data that is copied.

@@ -44,21 +44,15 @@ const StreamType* getStreamType(T* = nullptr) {
 /// What a handle points to. It is valid while some handle to that stream or view exists.
 class BROOK_API StreamInterface {
 public:
+  StreamInterface() = delete;
+  StreamInterface(const StreamInterface&) = delete;
+  ~StreamInterface() = delete;
+
   /// Slowest axis first. The entries after the last axis are 1.
-  const unsigned* getExtents() const { return declaredExtents_; }
+  const unsigned* getExtents() const;
   unsigned getDimension() const;
   unsigned getFieldCount() const;
   StreamType getIndexedFieldType(unsigned index) const;
-
-protected:
-  StreamInterface(const abi::View& view, unsigned rank) {
-    for (unsigned axis = 0; axis < rank; ++axis)
-      declaredExtents_[axis] = view.extent[rank - 1 - axis];
-  }
-  ~StreamInterface() = default;
-
-private:
-  unsigned declaredExtents_[abi::kMaxRank] = {1, 1, 1, 1};
 };
 
 }  // namespace brook

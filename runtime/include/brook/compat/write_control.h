@@ -1,6 +1,7 @@
 // Write queries and write masks, which BrookGPU built on occlusion queries and the depth test.
 //
-// Both act on the calling thread's kernels that have an `out` parameter and no `vout`.
+// Both act on the calling thread's kernels that have an `out` parameter and no `vout`, but never on
+// the standard library's.
 #ifndef BROOK_COMPAT_WRITE_CONTROL_H
 #define BROOK_COMPAT_WRITE_CONTROL_H
 

@@ -2,7 +2,7 @@
 #ifndef BROOK_STDLIB_HOLES_H
 #define BROOK_STDLIB_HOLES_H
 
-#include "brook/brook.hpp"
+#include "brook/core.h"
 
 namespace brook::stdlib {
 

@@ -2,13 +2,17 @@
 // library is instantiated in programs; they do not use it themselves.
 //
 // Every function has the same outline: check the arguments, see the inputs as dense streams of the
-// type that its kernels want, compute into scratch streams, and commit those to the outputs.
+// type that its kernels want, compute into scratch streams, and commit those to the outputs. No
+// output changes before that last step, so a failure leaves them all as they were.
 #ifndef BROOK_STDLIB_SUPPORT_H
 #define BROOK_STDLIB_SUPPORT_H
 
 #include <stdint.h>
 
+#include <initializer_list>
+
 #include "brook/Stream.h"
+#include "brook/memory.h"
 #include "brook/stdlib/output.h"
 
 namespace brook::stdlib {
@@ -23,22 +27,17 @@ struct Name {
 };
 
 /// The number of elements. Throws for an empty handle, for too many, or for another type than
-/// `required` if that is given. Also for a pending launchDomain, which would cut a kernel short.
+/// `required` if that is given. Also for a pending launchDomain, which the library cannot obey.
 BROOK_API int checkedCount(Name name, const stream& input,
                            const abi::ElementType* required = nullptr);
 
-/// The bytes of `source` in row-major order, under another type and shape that are no larger. It
-/// is only for reading. The memory is shared, unless `source` is a view with gaps.
-BROOK_API stream reinterpret(const stream& source, const abi::ElementType* type,
-                             const Shape& shape);
+using memory::reinterpret;
+using memory::scratch;
 
 template <class T, class... Extents>
 Stream<T> reinterpret(const stream& source, Extents... extents) {
   return reinterpret(source, ElementTraits<T>::get(), Shape(extents...));
 }
-
-/// A stream from the pool whose elements are unspecified, which saves clearing it.
-BROOK_API stream scratch(const abi::ElementType* type, const Shape& shape);
 
 template <class T, class... Extents>
 Stream<T> scratch(Extents... extents) {
@@ -48,29 +47,21 @@ Stream<T> scratch(Extents... extents) {
 /// An output that has been checked and is still to be written.
 class BROOK_API Result {
 public:
+  /// `elements` is a whole scratch stream with the result's bytes, and is used up.
+  struct Delivery {
+    const Result& result;
+    const stream& elements;
+  };
+
   /// Throws if the output neither fits nor can be replaced.
   Result(Name name, Output output, const abi::ElementType* type, const Shape& shape);
   /// For a result with the type and the shape of `model`.
   Result(Name name, Output output, const stream& model)
       : Result(name, output, model.elementType(), model.shape()) {}
 
-  /// Returns the memory that `commit` would drop to the pool now, so that scratch streams can use
-  /// it. It stays if a result of `reinterpret` shares it.
-  void releaseMemory() const;
-
-  /// A scratch stream in the output's own memory, if it is large enough and no result of
-  /// `reinterpret` or of this function still shares it. So passes that each fill a spare stream and
-  /// drop the one before need one more copy of the data, even in place.
-  stream spare(const abi::ElementType* type, const Shape& shape) const;
-
-  template <class T, class... Extents>
-  Stream<T> spare(Extents... extents) const {
-    return spare(ElementTraits<T>::get(), Shape(extents...));
-  }
-
-  /// Makes the bytes of a scratch stream the output's elements, and uses it up. Only a view needs
-  /// a copy.
-  void commit(const stream& elements) const;
+  /// Writes all the outputs, or none. Only a view needs a copy.
+  static void commitTogether(std::initializer_list<Delivery> deliveries);
+  void commit(const stream& elements) const { commitTogether({{*this, elements}}); }
 
 private:
   Output output_;
@@ -81,11 +72,19 @@ private:
 
 /// Whether kernels run with a work-item for each instance. Such a device wants many short
 /// instances, and a CPU wants a few long ones.
-BROOK_API bool isGpu();
+inline bool isGpu() { return detail::usesGpuForm(); }
 
-/// Makes the next call run `columns` by `rows` instances. Each loops over about `steps` elements,
-/// which brcc cannot know and a CPU needs to know to divide the call among threads.
-BROOK_API void launchOver(int columns, int rows = 1, int64_t steps = 1);
+// The stub of a kernel whose name starts with `brook_` takes one of these as a last argument.
+
+/// Each instance takes about this many operations, which brcc cannot know and a CPU needs to know
+/// to divide the call among threads.
+constexpr detail::CallOptions costing(uint64_t operations) { return {{}, operations}; }
+
+/// Runs `columns` by `rows` instances, each of which loops over about `steps` elements.
+constexpr detail::CallOptions over(int columns, int rows = 1, int64_t steps = 1) {
+  constexpr uint64_t kCostOfAStep = 16;
+  return {detail::LaunchRange::of(uint4(0), uint4(columns, rows, 1, 1)), steps * kCostOfAStep};
+}
 
 constexpr int divideUp(int value, int divisor) { return value / divisor + (value % divisor != 0); }
 

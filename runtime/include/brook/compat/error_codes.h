@@ -1,10 +1,10 @@
-#ifndef BROOK_ERROR_CODES_H
-#define BROOK_ERROR_CODES_H
+#ifndef BROOK_COMPAT_ERROR_CODES_H
+#define BROOK_COMPAT_ERROR_CODES_H
 
 namespace brook {
 
 /// What a stream that records its errors reports. The names and their order are Brook+'s.
-enum BRerror {
+enum BRerror : int {
   BR_NO_ERROR,
   BR_ERROR_DECLARATION,
   BR_ERROR_READ,

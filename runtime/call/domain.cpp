@@ -1,8 +1,6 @@
-// Checks a call's arguments and shapes. Nothing here touches a stream's contents.
+// Finds the instances that a call runs, and checks its shapes. Nothing here touches any contents.
 #include <algorithm>
-#include <span>
 
-#include "base/element_type.h"
 #include "call/call.h"
 
 namespace brook::detail {
@@ -13,34 +11,7 @@ using abi::Role;
 /// Leaves room to round a row up to whole work-groups within 32 bits.
 constexpr uint64_t kLongestFlatRow = UINT32_MAX - 0xFFFF;
 
-std::string_view nounFor(Role role) {
-  switch (role) {
-  case Role::Input: return "input";
-  case Role::Iterator: return "iterator";
-  case Role::Output: return "output";
-  case Role::Gather: return "gather";
-  case Role::Scatter: return "scatter";
-  case Role::Vout: return "vout";
-  case Role::Accumulator: return "accumulator";
-  default: return "parameter";
-  }
-}
-
-[[noreturn, gnu::cold, gnu::noinline]] void refuseHandle(const Call& call, const Operand& operand) {
-  if (!operand.window)
-    call.refuse(describe(operand), " is an empty handle, which has not been assigned");
-  call.refuse(describe(operand), " needs elements of type ", describe(*operand.parameter->type),
-              ", but the stream holds ", describe(operand.storage().type()));
-}
-
-void attach(const Call& call, Operand& operand, const stream& handle) {
-  operand.window = HandleAccess::window(handle);
-  if (!operand.window || !matches(*operand.parameter->type, operand.storage().type()))
-    refuseHandle(call, operand);
-  operand.view = operand.window->view;
-  // Kernels test only the axes that they index, and must drop every write to an empty scatter.
-  if (operand.role == Role::Scatter && operand.window->count == 0) operand.view = {};
-}
+Extents componentsOf(uint4 vector) { return {vector.x, vector.y, vector.z, vector.w}; }
 
 bool isResized(const Operand& operand) {
   return operand.role == Role::Input || operand.role == Role::Iterator;
@@ -52,7 +23,7 @@ bool takeDomainFromInputs(Call& call) {
   call.rank = 0;
   for (const Operand& operand : call.operands) {
     if (!isResized(operand)) continue;
-    call.rank = std::max(call.rank, operand.storage().rank());
+    call.rank = std::max(call.rank, operand.window->rank);
     for (unsigned axis = 0; axis < kMaxRank; ++axis)
       call.domain[axis] = std::max(call.domain[axis], operand.view.extent[axis]);
   }
@@ -60,16 +31,16 @@ bool takeDomainFromInputs(Call& call) {
 }
 
 void findDomain(Call& call) {
-  const Operand* model = nullptr;
-  if (call.kernel->kind != abi::KernelKind::Push || !takeDomainFromInputs(call)) {
-    model = call.find(Role::Output);
+  const Operand* model = call.find(Role::Output);
+  const bool prefersInputs = !model || call.kernel->kind == abi::KernelKind::Push;
+  if (prefersInputs && takeDomainFromInputs(call)) {
+    model = nullptr;
+  } else {
     if (!model) model = call.find(Role::Scatter);
-    if (model) {
-      call.domain = model->window->extents();
-      call.rank = model->storage().rank();
-    } else if (!takeDomainFromInputs(call)) {
+    if (!model)
       call.refuse("it has no output or input stream to give the domain that it runs over");
-    }
+    call.domain = model->window->extents();
+    call.rank = model->window->rank;
   }
   for (const Operand& operand : call.operands) {
     if (operand.role != Role::Output || sameExtents(operand.window->extents(), call.domain))
@@ -80,15 +51,17 @@ void findDomain(Call& call) {
   }
 }
 
-/// Applies brook::launchDomain. Only plain outputs bound it: scatters drop stray writes, so a
+/// Applies the range. Only plain outputs bound it: scatters drop stray writes, so a
 /// kernel without one may run over any range.
-void restrictLaunch(Call& call, const LaunchRange& range) {
+void restrictLaunch(Call& call) {
+  const LaunchRange& range = call.range;
   abi::Launch& launch = call.dispatch.launch;
   const bool isBounded = call.find(Role::Output) || call.kernel->kind == abi::KernelKind::Push;
   for (unsigned axis = 0; axis < kMaxRank; ++axis) {
     const uint32_t extent = call.domain[axis];
-    const uint32_t origin = range.offset ? (*range.offset)[axis] : 0;
-    uint32_t size = range.size ? (*range.size)[axis] : extent - std::min(origin, extent);
+    const uint32_t origin = componentsOf(range.offset)[axis];
+    uint32_t size =
+        range.hasSize ? componentsOf(range.size)[axis] : extent - std::min(origin, extent);
     // Brook+ programs often leave the sizes of unused axes 0.
     if (size == 0 && origin == 0 && axis >= call.rank) size = 1;
     const uint64_t end = uint64_t{origin} + size;
@@ -115,40 +88,27 @@ void requireWholeGroups(const Call& call) {
   }
 }
 
+/// Resizing by any other ratio is well defined, but nearly always a slip in a declaration.
+void requireEvenResizing(const Call& call) {
+  for (const Operand& input : call.operands) {
+    if (input.role != Role::Input) continue;
+    for (unsigned axis = 0; axis < kMaxRank; ++axis) {
+      const uint32_t given = input.view.extent[axis];
+      const uint32_t wanted = call.dispatch.launch.extent[axis];
+      if (wanted % given == 0 || given % wanted == 0) continue;
+      call.refuse(describe(input), " has shape ", input.window->describeShape(),
+                  ", which neither divides nor is a multiple of the shape ",
+                  describe(std::to_array(call.dispatch.launch.extent), call.rank),
+                  " that the kernel runs over");
+    }
+  }
+}
+
 bool followsDomain(const Operand& operand) {
   return operand.role == Role::Input || operand.role == Role::Output;
 }
 
 }  // namespace
-
-std::string describe(const Operand& operand) {
-  return concat(nounFor(operand.role), " '", operand.parameter->name, "'");
-}
-
-void collectArguments(Call& call, const void* const* arguments, bool reducesToVariable) {
-  Dispatch& dispatch = call.dispatch;
-  for (uint32_t index = 0; index < call.kernel->parameterCount; ++index) {
-    const abi::Parameter& parameter = call.kernel->parameters[index];
-    const Role role = parameter.role;
-    if (role == Role::Constant) {
-      dispatch.store(parameter, arguments[index], parameter.type->size);
-      continue;
-    }
-    const bool isHidden = role == Role::Survivors || role == Role::Cursors || role == Role::Report;
-    Operand& operand = call.operands.emplace_back(parameter, isHidden ? nullptr : arguments[index]);
-
-    if (role == Role::Iterator) {
-      attach(call, operand, HandleAccess::values(*static_cast<const iter*>(operand.argument)));
-      dispatch.store(parameter, &operand.storage().iterator.value(), sizeof(abi::IteratorRange));
-      continue;
-    }
-    operand.slot = dispatch.buffers.size();
-    const bool hasStream =
-        !isHidden && role != Role::Vout && !(role == Role::Accumulator && reducesToVariable);
-    if (hasStream) attach(call, operand, *static_cast<const stream*>(operand.argument));
-    dispatch.buffers.push_back(hasStream ? nullptr : call.device->pool().placeholder());
-  }
-}
 
 void requireElementsToRead(const Call& call) {
   for (const Operand& operand : call.operands) {
@@ -161,15 +121,16 @@ void requireElementsToRead(const Call& call) {
   }
 }
 
-bool chooseDomain(Call& call, const LaunchRange& range) {
+bool chooseDomain(Call& call) {
   findDomain(call);
   abi::Launch& launch = call.dispatch.launch;
   std::ranges::copy(call.domain, launch.size);
   std::ranges::copy(call.domain, launch.extent);
-  if (range.offset || range.size) restrictLaunch(call, range);
+  if (call.range.isGiven()) restrictLaunch(call);
   if (volume(std::to_array(launch.size)) == 0) return false;
   requireElementsToRead(call);
   requireWholeGroups(call);
+  if (call.kernel->isChecked) requireEvenResizing(call);
   return true;
 }
 

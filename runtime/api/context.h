@@ -1,0 +1,38 @@
+// The state that all threads share.
+#ifndef BROOK_API_CONTEXT_H
+#define BROOK_API_CONTEXT_H
+
+#include <memory>
+#include <vector>
+
+#include "base/element_type.h"
+#include "call/call.h"
+#include "device/host.h"
+#include "fusion/fusion.h"
+
+namespace brook::detail {
+
+/// Its members are used only within a turn. See Note [Turns].
+struct Context {
+  Context();
+
+  Host host;
+  Fusion fusion{host.monitor};
+  TypeTable types;
+  Device* defaultDevice = nullptr;
+  std::vector<Device*> openDevices;
+  /// Records that no call is using, kept for the capacity of their vectors.
+  std::vector<std::unique_ptr<Call>> spareCalls;
+};
+
+/// Made on first use and never destroyed, since streams may be made before main and outlive it.
+inline Context& context() {
+  static Context& instance = *new Context;
+  return instance;
+}
+
+[[nodiscard]] inline Turn takeTurn() { return Turn(context().host.monitor); }
+
+}  // namespace brook::detail
+
+#endif

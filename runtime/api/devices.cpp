@@ -1,0 +1,105 @@
+#include "api/devices.h"
+
+#include <algorithm>
+
+#include "api/context.h"
+#include "api/thread_settings.h"
+#include "base/environment.h"
+#include "base/fail.h"
+#include "device/registry.h"
+
+namespace brook::detail {
+namespace {
+
+std::vector<std::string_view>& namesOfDefault() {
+  static auto& names = *new std::vector<std::string_view>{""};
+  return names;
+}
+
+bool namesDefault(std::string_view name) { return std::ranges::count(namesOfDefault(), name) != 0; }
+
+Device& findDefault(std::string_view name, std::string_view adapter) {
+  Host& host = context().host;
+  for (Backend* backend : backends()) {
+    // An adapter asks for a back end that has some, unless BRT_RUNTIME has asked for the default.
+    if (name.empty() && !adapter.empty() && backend->traits().hasAdapters)
+      return backend->open(host, adapter);
+    if (Device* offered = backend->offer(host, adapter)) return *offered;
+  }
+  fail("there is no device to run on");
+}
+
+Device& find(std::string_view name, std::string_view adapter, std::string_view origin) {
+  if (namesDefault(name)) return findDefault(name, adapter);
+  for (Backend* backend : backends()) {
+    if (name == backend->traits().name) return backend->open(context().host, adapter);
+  }
+  std::string choices;
+  for (const char* choice : backendNames())
+    choices += concat(choices.empty() ? "'" : " or '", choice, "'");
+  fail("unknown device '", name, "' in ", origin, "; use ", choices);
+}
+
+Device& open(std::string_view name, std::string_view adapter, std::string_view origin) {
+  Device& device = find(name, adapter, origin);
+  std::vector<Device*>& open = context().openDevices;
+  if (std::ranges::count(open, &device) == 0) open.push_back(&device);
+  return device;
+}
+
+Device& openFromEnvironment() {
+  return open(environment("BRT_RUNTIME"), environment("BRT_ADAPTER"), "BRT_RUNTIME");
+}
+
+}  // namespace
+
+Device& currentDevice() {
+  if (Device* chosen = threadSettings.device) return *chosen;
+  Device*& fallback = context().defaultDevice;
+  if (!fallback) fallback = &openFromEnvironment();
+  return *fallback;
+}
+
+DeviceInfo describeCurrentDevice() {
+  const Turn turn = takeTurn();
+  return currentDevice().traits().info;
+}
+
+std::vector<DeviceInfo> listDevices() {
+  const Turn turn = takeTurn();
+  std::vector<DeviceInfo> devices;
+  for (Backend* backend : backends()) {
+    for (DeviceInfo& device : backend->list()) devices.push_back(std::move(device));
+  }
+  return devices;
+}
+
+std::vector<const char*> backendNames() {
+  std::vector<const char*> names;
+  for (const Backend* backend : backends()) names.push_back(backend->traits().name);
+  std::ranges::sort(names, std::less<std::string_view>());
+  return names;
+}
+
+void addNameOfDefault(const char* name) { namesOfDefault().emplace_back(name); }
+
+void useDevice(const DeviceInfo* device) {
+  const Turn turn = takeTurn();
+  threadSettings.device =
+      device
+          ? &open(device->backend, device->adapter < 0 ? "" : concat(device->adapter), "useDevices")
+          : nullptr;
+}
+
+void chooseDefaultDevice(std::string_view name, std::string_view origin) {
+  const Turn turn = takeTurn();
+  context().defaultDevice =
+      namesDefault(name) ? &openFromEnvironment() : &open(name, environment("BRT_ADAPTER"), origin);
+}
+
+void forgetDefaultDevice() {
+  const Turn turn = takeTurn();
+  context().defaultDevice = nullptr;
+}
+
+}  // namespace brook::detail

@@ -1,0 +1,67 @@
+// Registers OpenCL's devices with the runtime.
+#include <algorithm>
+#include <map>
+
+#include "brook/error.h"
+#include "device/registry.h"
+#include "devices/opencl/float_mode.h"
+#include "devices/opencl/installed_drivers.h"
+#include "devices/opencl/opencl_device.h"
+
+namespace brook::detail {
+namespace {
+
+class OpenclBackend final : public Backend {
+public:
+  OpenclBackend() : Backend({.name = kBackendName, .preference = 1, .hasAdapters = true}) {}
+
+  std::vector<DeviceInfo> list() override {
+    std::vector<DeviceInfo> devices;
+    if (areDriversLost) return devices;
+    const FloatModeKeeper keeper;
+    for (const Adapter& adapter : loadAdapters()) devices.push_back(adapter.info());
+    return devices;
+  }
+
+  Device& open(Host& host, std::string_view wanted) override {
+    requireDrivers();
+    const FloatModeKeeper keeper;
+    return open(host, chooseAdapter(loadAdapters(), wanted));
+  }
+
+  /// Only a GPU. One that nobody named and that fails to open counts as absent.
+  Device* offer(Host& host, std::string_view wanted) override {
+    if (areDriversLost || !mayHaveGpuDriver()) return nullptr;
+    const FloatModeKeeper keeper;
+    try {
+      const std::vector<Adapter> adapters = loadAdapters();
+      if (std::ranges::none_of(adapters, &Adapter::isGpu)) return nullptr;
+      return &open(host, chooseAdapter(adapters, wanted));
+    } catch (const error&) {
+      if (!wanted.empty()) throw;
+      return nullptr;
+    }
+  }
+
+  void forgetParent() noexcept override { areDriversLost = hasLoadedDrivers_; }
+
+private:
+  std::vector<Adapter> loadAdapters() {
+    hasLoadedDrivers_ = true;
+    return listAdapters();
+  }
+
+  Device& open(Host& host, const Adapter& adapter) {
+    Device*& device = devices_[adapter.id];
+    if (!device) device = &openOpenclDevice(host, adapter);
+    return *device;
+  }
+
+  bool hasLoadedDrivers_ = false;
+  std::map<cl_device_id, Device*> devices_;
+};
+
+[[maybe_unused]] const OpenclBackend& backend = *new OpenclBackend;
+
+}  // namespace
+}  // namespace brook::detail

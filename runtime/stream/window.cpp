@@ -1,0 +1,53 @@
+#include "stream/window.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace brook::detail {
+namespace {
+
+/// Whether both cut their storage into the same elements and rows.
+bool shareGrid(const Window& a, const Window& b) {
+  return a.type->size == b.type->size && std::ranges::equal(a.view.pitch, b.view.pitch);
+}
+
+ByteRange bytesSpanned(const Window& window) {
+  const uint64_t size = window.type->size;
+  return {window.view.offset * size, (window.view.offset + spanOf(window.view)) * size};
+}
+
+}  // namespace
+
+Window::Window(const abi::ElementType& elements, unsigned axes, const Extents& extents)
+    : Window(std::make_shared<Storage>(volume(extents) * elements.size), elements, axes,
+             denseView(extents)) {}
+
+Window::Window(std::shared_ptr<Storage> bytes, const abi::ElementType& elements, unsigned axes,
+               const abi::View& part)
+    : storage(std::move(bytes)),
+      type(&elements),
+      rank(axes),
+      view(part),
+      count(volume(extentsOf(part))),
+      isDense(detail::isDense(part)),
+      isWhole(count * elements.size == storage->bytes()) {}
+
+uint64_t Window::paddingIn(const abi::View& part) const {
+  const auto [begin, end] = storage->padding;
+  return elementsBefore(part, end / type->size) - elementsBefore(part, begin / type->size);
+}
+
+bool coincide(const Window& a, const Window& b) {
+  return a.storage == b.storage && shareGrid(a, b) && a.view.offset == b.view.offset &&
+         sameExtents(a.extents(), b.extents());
+}
+
+bool mayOverlap(const Window& a, const Window& b) {
+  if (a.storage != b.storage || a.count == 0 || b.count == 0) return false;
+  if (shareGrid(a, b)) return overlap(a.view, b.view);
+  const ByteRange first = bytesSpanned(a);
+  const ByteRange second = bytesSpanned(b);
+  return first.begin < second.end && second.begin < first.end;
+}
+
+}  // namespace brook::detail
