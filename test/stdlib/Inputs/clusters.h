@@ -153,7 +153,50 @@ inline void testSeedsOfALargeView() {
   for (const float seed : seeds) EXPECT(seed >= 1000);
 }
 
+/// Three tight clusters around `origin`, `step` apart, among points that are not finite.
+inline void checkKMeansAt(float origin, float step) {
+  GIVEN("clusters at %g, %g apart", origin, step);
+  const int count = isSimulated() ? 30 : 30000;
+  std::vector<float2> points(count);
+  std::vector<int> expected(count);
+  double sums[3] = {}, members[3] = {};
+  for (int i = 0; i < count; i++) {
+    const int cluster = i % 3;
+    points[i] = float2(origin + step * (cluster + (randomBelow(9) - 4) / 32.0f), origin);
+    expected[i] = i == 4 || i == 8 ? -1 : cluster;
+    if (expected[i] < 0) continue;
+    sums[cluster] += points[i].x;
+    members[cluster]++;
+  }
+  points[4].y = NAN;
+  points[8].x = INFINITY;
+  const stream data = upload(points);
+  const stream centers = upload(std::vector(points.begin(), points.begin() + 3));
+  stream labels;
+  streamKMeans(data, centers, labels, 10);
+  EXPECT(holds(labels, expected));
+  const std::vector<float2> found = download<float2>(centers);
+  for (int cluster = 0; cluster < 3; cluster++) {
+    const double mean = sums[cluster] / members[cluster];
+    EXPECT(fabs(found[cluster].x - mean) <= 1e-7 * fabs(mean) + 1e-6 * step);
+    EXPECT(found[cluster].y == origin);
+  }
+
+  // With one point in each cluster, k-means++ must choose them all.
+  const stream few = upload(std::vector{points[4], points[0], points[8], points[1], points[2]});
+  streamKMeansPlusPlus(few, centers, 5);
+  streamKMeans(few, centers, labels, 1);
+  std::vector<int> chosen = download<int>(labels);
+  std::sort(chosen.begin(), chosen.end());
+  EXPECT(chosen == std::vector{-1, -1, 0, 1, 2});
+}
+
 inline void testKMeans() {
+  checkKMeansAt(1.7e9f, 1024);
+  checkKMeansAt(48.85f, 0.001f);
+  checkKMeansAt(1e20f, 1e20f);
+  checkKMeansAt(-3e38f, 1.5e38f);
+  checkKMeansAt(1e-25f, 1e-25f);
   if (isNative()) testSeedsOfALargeView();
   checkKMeans<float>(0, 2);
   checkKMeans<float>(1, 1);

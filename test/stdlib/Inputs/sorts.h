@@ -183,7 +183,8 @@ inline void testRowSorts() {
   static_assert(limitPow2AndClamp(5, 7) == 7 && limitPow2AndClamp(~0U, ~0U) == 1U << 31);
 }
 
-/// The pool holds one spare copy of the data after the first sort, and that must do for the others.
+/// The pool holds two spare copies of the data after the first sort, and that must do for the
+/// others.
 inline void testScratchMemory() {
   if (!isNative()) return;
   constexpr int kRows = 100;
