@@ -109,8 +109,7 @@ void addArguments(Call& call, const CallRequest& request, VoutResults& vouts,
         break;
       }
       [[fallthrough]];
-    case Role::Cursors:
-    case Role::Report: call.addUnbound(parameter); break;
+    default: call.addUnbound(parameter); break;
     }
   }
 }

@@ -104,7 +104,18 @@ enum class Role : uint8_t {
   /// Hidden, after the declared parameters of a kernel that prints or is checked. See Note
   /// [Reports].
   Report,
+  /// Hidden, after the declared parameters of a fold of terms. See Note [Folds of terms].
+  PartialsIn,
+  PartialsOut,
+  Vacancies,
 };
+
+// Note [Accumulated scatters]
+// A scatter is accumulated if the kernel touches it only by atomics of one kind, and ignores what
+// they return. Their order then matters to nothing but the rounding of floats, so each thread may
+// have a copy of its own, which starts from the identity and is merged at the end. Entry::exclusive
+// is the native form for that: it updates accumulated scatters with plain loads and stores.
+enum class Accumulation : uint8_t { None, Add, Min, Max, And, Or };
 
 struct Parameter {
   const char* name;
@@ -116,6 +127,7 @@ struct Parameter {
   const ElementType* type;
   /// Where it lies in the argument block.
   uint32_t offset;
+  Accumulation accumulation = Accumulation::None;
 };
 
 // Note [Forms]
@@ -152,10 +164,12 @@ struct Entry {
   NativeFunction* native[kLevelCount];
   /// Roughly the operations of one instance, with a loop counted as many turns.
   uint32_t cost;
+  /// Null unless a scatter is accumulated. See Note [Accumulated scatters].
+  NativeFunction* exclusive[kLevelCount] = {};
 };
 
 // Note [Folds]
-// Both entries of a reduce function compute, for each position (x, y, z, w), the fold of
+// Both entries of an operator compute, for each position (x, y, z, w), the fold of
 // foldCount >= 1 elements of the input that lie foldStep apart, and store it at that position of
 // the accumulator's View. The first of them is at index
 //   offset + x * foldPitch + y * pitch[0] + z * pitch[1] + w * pitch[2]
@@ -166,6 +180,30 @@ struct Entry {
 // 1. `helper` has a work-group for each position, so size[0] is the number of positions along x
 // times the group's width. It is fastest with a long run and a foldStep of 1. Both keep the order
 // of the elements unless brcc has proved that the function commutes. `helper` may be absent.
+
+// Note [Folds of terms]
+// A kernel of kind Fold cuts its domain into tiles, one for each element of the accumulators, and
+// the tiles into boxes. Boxes follows the Launch in the block. On each axis, position p stands for
+// run p % runs of tile p / runs, and the last run of a tile may be short. Every entry folds the box
+// of each position, in row-major order unless brcc has proved that the order changes nothing. It
+// stores a partial result at that position of PartialsOut, or if `isLast`, the accumulators.
+//
+// `main` and `helper` run the body on each element of the box, so Launch::extent is the domain.
+// `main` has an instance for each position, and needs run[0] == tile[0]. `helper` has a work-group
+// for each: group g along x takes position origin[0] + g. `join` has an instance for each position,
+// and its boxes lie in PartialsIn. The cost of these three entries is that of one element.
+//
+// An accumulator that an operator updates has no value if no term arrives. If that can happen there
+// is a Vacancies buffer, with a 32-bit word for each accumulator, which the last launch sets to 1
+// for those that lack a value in some tile. Its View is not used.
+
+struct Boxes {
+  uint32_t tile[kMaxRank];
+  uint32_t run[kMaxRank];
+  uint32_t runs[kMaxRank];
+  uint32_t isLast;
+  uint32_t unused;
+};
 
 // Note [Pushes]
 // A kernel with vouts runs twice over the same range. The Cursors buffer holds one uint64_t for
@@ -228,7 +266,9 @@ struct Site {
   const Piece* pieces;
 };
 
-enum class KernelKind : uint8_t { Map, Reduce, Push };
+/// A reduce function is a Fold if it is a fold of terms, unless each term is the element itself:
+/// then it runs as an operator, whose kind is Reduce.
+enum class KernelKind : uint8_t { Map, Reduce, Push, Fold };
 
 // Note [Digests]
 // Names repeat between files, and addresses between plug-ins, so the runtime knows code by a hash
@@ -269,6 +309,14 @@ struct Kernel {
   const Site* sites = nullptr;
   /// If not, its Report buffer may end at kFirstPrintedWord.
   bool prints = false;
+  /// Of a Fold. See Note [Folds of terms].
+  Entry join = {};
+  /// Of a Fold with the parameters of an operator: the `main` that an operator would have. It
+  /// applies the body in order, for streamScatterOp and streamGatherOp.
+  Entry inOrder = {};
+  /// Why a reduce function that is neither a fold of terms nor an operator cannot reduce. Its kind
+  /// is Reduce, and it has a `main` only if it has the parameters of an operator.
+  const char* refusal = nullptr;
 };
 
 /// Generated code calls this just before a module is unloaded, so that its deferred calls can run.
