@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times Brook beside ISPC and hand-written OpenCL, checks its results, and prints Markdown tables.
+"""Times Brook beside ISPC, C++ and hand-written OpenCL, checks its results, and prints tables.
 
 Needs `ispc` on PATH or in $ISPC (conda-forge has it), and Boost's headers for the OpenCL peer.
 Each figure is the best of all rounds, in milliseconds. A ratio is Brook's time over the peer's.
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import suites
 from chart import bar_chart
-from suites import ISPC, PEERS
+from suites import NATIVE, PEERS
 
 
 def main() -> int:
@@ -21,7 +21,7 @@ def main() -> int:
     parser.add_argument("--brcc", type=Path, default=suites.HERE.parent / "build/bin/brcc")
     parser.add_argument("--devices", default="cpu,opencl")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--chart", type=Path, help="draws the ratios to ISPC in this SVG file")
+    parser.add_argument("--chart", type=Path, help="draws the ratios on cpu in this SVG file")
     arguments = parser.parse_args()
     devices = arguments.devices.split(",")
     if arguments.chart and "cpu" not in devices:
@@ -33,19 +33,19 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             suites.build_brook(suite, arguments.brcc, folder)
-            suites.build_ispc(suite, folder)
+            suites.build_native(suite, folder)
             if "opencl" in devices:
                 suites.build_opencl(suite, folder)
             best = suites.measure(folder, devices, arguments.rounds)
         for device in devices:
             if PEERS[device] in best:
                 suites.show(device, best[device], PEERS[device], best[PEERS[device]])
-            faults = suites.wrong_checksums(best[device], best[ISPC])
+            faults = suites.wrong_checksums(best[device], best[NATIVE])
             wrong += [f"{name} on {device}" for name in faults]
         if arguments.chart:
-            charted.update(suites.large_ones(suites.ratios_of(best["cpu"], best[ISPC])))
+            charted.update(suites.large_ones(suites.ratios_of(best["cpu"], best[NATIVE])))
     if arguments.chart:
-        arguments.chart.write_text(bar_chart("Brook's time over ISPC's (less is faster)", charted))
+        arguments.chart.write_text(bar_chart("Brook's time over its peer's (less is faster)", charted))
     print("wrong checksums: " + ", ".join(wrong) if wrong else "all checksums right")
     return 1 if wrong else 0
 

@@ -1,15 +1,16 @@
 """Builds and times a suite: a Brook program and its peers, which all print `name ms checksum`."""
 
+import itertools
 import os
 import subprocess
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 HERE = Path(__file__).resolve().parent
-SUITES = ["kernels", "applications"]
+SUITES = ["kernels", "applications", "everyday", "fields"]
 TOLERANCE = 1e-4
-ISPC, OPENCL = "ISPC", "plain OpenCL"
-PEERS = {"cpu": ISPC, "opencl": OPENCL}
+NATIVE, OPENCL = "ISPC or C++", "plain OpenCL"
+PEERS = {"cpu": NATIVE, "opencl": OPENCL}
 CXX = ["g++", "-O2", "-w", f"-I{HERE}"]
 
 Results = dict[str, tuple[float, float]]  # workload -> (milliseconds, checksum)
@@ -23,15 +24,21 @@ def build_brook(suite: str, brcc: Path, folder: Path, *flags: str) -> None:
     run(brcc, "build", HERE / suite / "workloads.br", f"-I{HERE}", *flags, "-o", folder / "brook")
 
 
-def build_ispc(suite: str, folder: Path) -> None:
-    """ISPC gets two widths, and keeps the better time."""
-    ispc = [os.environ.get("ISPC", "ispc"), "-O3", "--pic", "--woff"]
+def build_native(suite: str, folder: Path) -> None:
+    """ISPC gets two widths, with and without any streaming stores, and keeps its best time."""
+    cxx = [*CXX, "-O3", "-march=native", "-fopenmp", f"-I{folder}"]
+    source = HERE / suite / "peer.ispc"
+    if not source.exists():
+        run(*cxx, HERE / suite / "peer_plain.cpp", "-o", folder / "native")
+        return
+    ispc = [os.environ.get("ISPC", "ispc"), "-O3", "--pic", "--woff", source]
     family = "avx512skx" if "avx512vl" in Path("/proc/cpuinfo").read_text() else "avx2"
     kernels, host = folder / "peer.o", HERE / suite / "peer_ispc.cpp"
-    for width in (8, 16):
-        target = f"--target={family}-i32x{width}"
-        run(*ispc, target, HERE / suite / "peer.ispc", "-o", kernels, "-h", folder / "peer.h")
-        run(*CXX, f"-I{folder}", "-fopenmp", host, kernels, "-o", folder / f"ispc{width}")
+    stores = ["CACHED", "STREAMING"] if "STREAMING" in source.read_text() else ["CACHED"]
+    for width, store in itertools.product((8, 16), stores):
+        flags = [f"--target={family}-i32x{width}", f"-D{store}"]
+        run(*ispc, *flags, "-o", kernels, "-h", folder / "peer.h")
+        run(*cxx, host, kernels, "-o", folder / f"native{width}{store}")
 
 
 def build_opencl(suite: str, folder: Path) -> None:
@@ -42,7 +49,7 @@ def build_opencl(suite: str, folder: Path) -> None:
 def measure(folder: Path, devices: list[str], rounds: int) -> dict[str, Results]:
     """Runs whatever was built in the folder, in turns. The keys are devices and names of peers."""
     programs = [(device, folder / "brook") for device in devices]
-    programs += [(ISPC, program) for program in folder.glob("ispc*")]
+    programs += [(NATIVE, program) for program in folder.glob("native*")]
     programs += [(OPENCL, program) for program in folder.glob("opencl")]
     best: dict[str, Results] = {label: {} for label, _ in programs}
     for label, program in programs * rounds:
@@ -68,8 +75,9 @@ def show(device: str, brook: Results, peer_name: str, peer: Results) -> None:
     print(f"| workload | Brook `{device}` | {peer_name} | ratio |\n|---|--:|--:|--:|")
     for name, ratio in ratios.items():
         print(f"| {name} | {brook[name][0]:.3f} | {peer[name][0]:.3f} | {ratio:.2f} |")
-    mean = geometric_mean(large_ones(ratios).values())
-    print(f"| geometric mean of the large ones | | | {mean:.2f} |\n", flush=True)
+    large = list(large_ones(ratios).values())
+    summary = f"{geometric_mean(large):.2f}, {median(large):.2f}, {max(large):.2f}"
+    print(f"| geometric mean, median and worst of the large ones | | | {summary} |\n", flush=True)
 
 
 def wrong_checksums(found: Results, reference: Results) -> list[str]:

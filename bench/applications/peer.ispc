@@ -31,10 +31,16 @@ export void butterfly(uniform float data[], uniform float twiddles[], uniform fl
 
 #define FLOW(there) ((image[2 * (there) + 1] - region) / \
                      (1 + 4 * (image[2 * (there)] - grey) * (image[2 * (there)] - grey)))
-#define SEGMENT(T, at, left, right) {                                               \
-    T grey = image[2 * (at)], region = image[2 * (at) + 1];                         \
+#define SEGMENT(at, left, right) {                                               \
+    uniform float grey = image[2 * (at)], region = image[2 * (at) + 1];                         \
     next[2 * (at)] = grey;                                                          \
     next[2 * (at) + 1] = region + 0.2f * (FLOW(left) + FLOW(right) + FLOW(at + up) + FLOW(at + down)); }
+
+static inline float flows(uniform float image[], uniform int first, float grey, float region) {
+  float greyThere, regionThere;
+  aos_to_soa2(image + 2 * first, &greyThere, &regionThere);
+  return (regionThere - region) / (1 + 4 * (greyThere - grey) * (greyThere - grey));
+}
 
 export void segment(uniform float image[], uniform float next[], uniform int side,
                     uniform int begin, uniform int end) {
@@ -42,9 +48,16 @@ export void segment(uniform float image[], uniform float next[], uniform int sid
     uniform int first = y * side;
     uniform int last = first + side - 1;
     uniform int up = y > 0 ? -side : 0, down = y < side - 1 ? side : 0;
-    foreach (i = first + 1 ... last) SEGMENT(float, i, i - 1, i + 1)
-    SEGMENT(uniform float, first, first, first + 1)
-    SEGMENT(uniform float, last, last - 1, last)
+    for (uniform int step = first + 1; step < last; step += programCount) {
+      uniform int at = min(step, last - programCount);
+      float grey, region;
+      aos_to_soa2(image + 2 * at, &grey, &region);
+      float inflow = flows(image, at - 1, grey, region) + flows(image, at + 1, grey, region) +
+                     flows(image, at + up, grey, region) + flows(image, at + down, grey, region);
+      soa_to_aos2(grey, region + 0.2f * inflow, next + 2 * at);
+    }
+    SEGMENT(first, first, first + 1)
+    SEGMENT(last, last - 1, last)
   }
 }
 

@@ -27,6 +27,7 @@ int main() {
   BEST_OF(best, sum = inChunks(COUNT, 1 << 18,
                                [&](int b, int e) { return squaredDistance(x, y, b, e); }));
   report("distance", best, &sum, 1);
+  report("distance_kept", best, &sum, 1);
 
   auto smallCalls = [&] {
     std::copy_n(y, SMALL_COUNT, z);
