@@ -139,7 +139,7 @@ void run(const CallRequest& request, Survey* survey) {
   switch (request.kernel.kind) {
   case abi::KernelKind::Map: runMap(call, shared.fusion, survey); break;
   case abi::KernelKind::Push: runPush(call); break;
-  case abi::KernelKind::Reduce: runReduction(call); break;
+  default: runReduction(call); break;
   }
   if (report) report->deliver();
 }
