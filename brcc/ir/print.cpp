@@ -64,6 +64,7 @@ private:
       llvm::interleave(instruction.fields, out_, " ");
       out_ << ']';
       break;
+    case Op::Select:
     case Op::If: out_ << (value == kLikely ? ".likely" : ""); break;
     default: out_ << (value == kCold ? ".cold" : "");
     }

@@ -24,6 +24,8 @@ void removeDeadCode(ir::Function& function);
 /// Reports each barrier that only part of a work-group may reach.
 void checkBarriers(const ir::Function& function, Diagnostics& diagnostics);
 
+/// Computes in integers the indices that are made of `indexof` and whole numbers.
+void makeIndicesExact(ir::Function& function, const Target& target);
 /// Counts in integers where a loop counts in floats.
 void countInIntegers(ir::Function& function, const Target& target);
 

@@ -17,6 +17,8 @@ constexpr Pass kSimplify{"simplify", simplify};
 
 constexpr Pass kCommonPasses[] = {
     kSimplify,  // Leaves a counter's step in plain sight.
+    {"exact-indices", makeIndicesExact},
+    kSimplify,
     {"count-in-integers", countInIntegers},
     kSimplify,
 };

@@ -58,6 +58,15 @@ const Value* Widener::map(const Value* old) {
 
 bool Widener::deferIfAffine(const Instruction& instruction) {
   const auto varies = [&](const Value* operand) { return varying_.holdsFor(operand); };
+  if (instruction.op == Op::Select && instruction.immediate == kLikely) {
+    // Whatever its second arm is, that is left to the path for the border.
+    const auto first = facts_.find(instruction.operands[1]);
+    if (first == facts_.end() || varies(instruction.operands[0])) return false;
+    auto fact = first->second;
+    fact.holds = b.bitAnd(fact.holds, map(instruction.operands[0]));
+    facts_[instruction.results[0]] = fact;
+    return true;
+  }
   if (llvm::count_if(instruction.operands, varies) != 1) return false;
   const auto known = facts_.find(*llvm::find_if(instruction.operands, varies));
   if (known == facts_.end()) return false;
