@@ -35,6 +35,7 @@ Flags:
   --emit=KIND         print the kernels as ast, ir, opencl or asm, and write nothing
   --no-fma            never fuse a multiply with an add
   --fast-math         allow faster arithmetic that is not IEEE
+  --shader-math       make zero times anything zero, as old graphics hardware did
   --isa=LIST          make machine code only for these of sse, avx2 and avx512, or none
   --check-bounds      report an index out of range, or a push past its bound
   --remarks           say what keeps kernels from running at full speed
@@ -147,6 +148,8 @@ private:
       options_.kernels.fuseMultiplyAdd = false;
     } else if (argument == "--fast-math") {
       options_.kernels.fastMath = true;
+    } else if (argument == "--shader-math") {
+      options_.kernels.shaderMath = true;
     } else if (argument == "--check-bounds") {
       options_.kernels.checksBounds = true;
     } else if (argument == "--remarks") {

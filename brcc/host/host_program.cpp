@@ -23,14 +23,13 @@ std::vector<std::string> hostArgumentsOf(const KernelSignature& pattern,
   return arguments;
 }
 
-/// The last declaration of a struct that is a template argument, or 0.
-size_t lastStructOf(const KernelInstance& instance, llvm::ArrayRef<RecordSignature> records) {
+/// The last declaration of a struct or an enum that is a template argument, or 0.
+size_t lastTypeOf(const KernelInstance& instance, const Outline& outline) {
   size_t last = 0;
-  for (const RecordSignature& record : records) {
-    const auto namesRecord = [&](llvm::StringRef type) {
-      return type.split('[').first == record.name;
-    };
-    if (llvm::any_of(instance.signature.templateArguments, namesRecord)) last = record.declaration;
+  for (const auto& [index, range] : llvm::enumerate(outline.ranges)) {
+    for (const llvm::StringRef type : instance.signature.templateArguments) {
+      if (llvm::is_contained(range.names, type.split('[').first)) last = index;
+    }
   }
   return last;
 }
@@ -241,7 +240,7 @@ HostText HostProgram::rewrite(Stubs stubs) {
   if (stubs == Stubs::Defined) {
     for (const KernelInstance& instance : instances_) {
       const size_t pattern = byName_.at(instance.signature.name).declaration;
-      const size_t place = std::max(pattern, lastStructOf(instance, rewrite.records));
+      const size_t place = std::max(pattern, lastTypeOf(instance, outline_));
       rewrite.stubs[place] += defineInstance(instance);
     }
   }

@@ -152,7 +152,9 @@ private:
           llvm::any_of(names, [&](const std::string& name) { return mentioned.contains(name); })) {
         traits_[record.declaration] += defineElementTraits(record, outline_) + '\n';
       }
-      traits_[record.declaration] += rewrite_.stubs[record.declaration];
+    }
+    for (size_t index = 0; index < outline_.ranges.size(); ++index) {
+      if (!isKernel(index)) traits_[index] += rewrite_.stubs[index];
     }
   }
 

@@ -78,7 +78,7 @@ const Value* Builder::pure(Op op, Scalar result, llvm::ArrayRef<const Value*> gi
     std::swap(operands[0], operands[1]);
   }
   const Type type{result, joinsLanes ? 1 : lanes};
-  if (const Value* simpler = fold(*this, op, type, operands)) return simpler;
+  if (const Value* simpler = fold(*this, op, type, operands, immediate)) return simpler;
   return intern({op, operands, {}, immediate, nullptr, {}, {}, {}}, type)[0];
 }
 

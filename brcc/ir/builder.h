@@ -118,6 +118,7 @@ private:
 };
 
 /// The simpler value that a pure operation is equal to, or null. Defined in fold.cpp.
-const Value* fold(Builder& builder, Op op, Type type, llvm::ArrayRef<const Value*> operands);
+const Value* fold(Builder& builder, Op op, Type type, llvm::ArrayRef<const Value*> operands,
+                  uint64_t immediate);
 
 }  // namespace brcc::ir

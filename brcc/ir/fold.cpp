@@ -1,4 +1,5 @@
-// Constant folding and algebraic identities. Each keeps every bit of the result, for floats too.
+// Constant folding and algebraic identities. Each keeps every bit of the result, for floats too,
+// except that library functions of constants are computed by the compiler's own library.
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/APSInt.h>
 #include <llvm/ADT/STLExtras.h>
@@ -173,14 +174,54 @@ const Value* foldDivision(Builder& b, const Value* x, const Value* y) {
   return isPowerOfTwo && std::abs(exponent) < 100 ? b.mul(x, 1 / y->asDouble()) : nullptr;
 }
 
+double evaluateMath(MathFunction function, double x, double y) {
+  switch (function) {
+#define MATH_FUNCTION(name, spelling, arguments) \
+  case MathFunction::name: return std::spelling arguments;
+#include "ir/math_functions.def"
+#undef MATH_FUNCTION
+  }
+  llvm_unreachable("unknown function");
+}
+
+bool isNan(const Value* value) {
+  return value->isConstant() && isFloat(value->scalar()) && std::isnan(value->asDouble());
+}
+
+// Note [Constant NaNs]
+// PoCL's library has undefined behaviour on some paths that only a NaN takes. If its optimiser
+// sees that a call must take one, it drops the kernel's stores. So no built-in gets a constant NaN.
+
+const Value* foldMath(Builder& b, MathFunction function, Type type, const Value* x,
+                      const Value* y) {
+  if (x->isConstant() && y->isConstant()) {
+    return b.constant(type, evaluateMath(function, x->asDouble(), y->asDouble()));
+  }
+  if (!isNan(x) && !isNan(y)) return nullptr;
+  const Value* nan = isNan(x) ? x : y;
+  if (function != MathFunction::Pow) return nan;
+  return b.select(isNan(x) ? b.eq(y, 0) : b.eq(x, 1), 1, nan);
+}
+
+const Value* foldNan(Op op, Operands operands) {
+  const auto* nan = llvm::find_if(operands, isNan);
+  if (nan == operands.end()) return nullptr;
+  if (op == Op::Min || op == Op::Max) return operands[nan == operands.begin() ? 1 : 0];
+  return op == Op::Fma || op == Op::MulAdd ? *nan : nullptr;
+}
+
 }  // namespace
 
-const Value* fold(Builder& b, Op op, Type type, Operands operands) {
+const Value* fold(Builder& b, Op op, Type type, Operands operands, uint64_t immediate) {
   if (operands.empty()) return nullptr;
+  if (op == Op::Math) {
+    return foldMath(b, static_cast<MathFunction>(immediate), type, operands[0], operands.back());
+  }
   if (op == Op::Select) return foldSelect(b, operands[0], operands[1], operands[2]);
   if (llvm::all_of(operands, [](const Value* each) { return each->isConstant(); })) {
     return evaluate(b, op, type, operands);
   }
+  if (const Value* known = foldNan(op, operands)) return known;
   const Value* x = operands.front();
   const Value* y = operands.back();
   switch (op) {

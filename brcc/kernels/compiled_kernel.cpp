@@ -32,7 +32,12 @@ CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
       id_(std::move(id)),
       fastMath_(options.fastMath),
       layout_(lower::layOut(function, options.checksBounds || prints(), types, context_)),
-      kernel_{function,   layout_, context_, sites_, options.fuseMultiplyAdd, options.checksBounds,
+      kernel_{function,
+              layout_,
+              context_,
+              sites_,
+              {options.fuseMultiplyAdd, options.shaderMath},
+              options.checksBounds,
               diagnostics} {
   const unsigned errorsBefore = diagnostics.errorCount();
   const auto hasFailed = [&] { return diagnostics.errorCount() != errorsBefore; };

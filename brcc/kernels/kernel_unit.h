@@ -18,6 +18,8 @@ struct KernelOptions {
   /// Whether a multiply and an add in one expression become one operation.
   bool fuseMultiplyAdd = true;
   bool fastMath = false;
+  /// Whether zero times anything is zero, an infinity and NaN included.
+  bool shaderMath = false;
   /// The instruction-set levels that get machine code. All of them, if not given.
   std::optional<std::vector<std::string>> levels;
   /// Whether an index out of range, or a push past its bound, is reported to the host.

@@ -37,36 +37,36 @@ constexpr std::pair<Builtin, MathFunction> kMathFunctions[] = {
 #undef MATH_FUNCTION
 };
 
-double evaluate(MathFunction function, double x, double y) {
-  switch (function) {
-#define MATH_FUNCTION(name, spelling, arguments) \
-  case MathFunction::name: return std::spelling arguments;
-#include "ir/math_functions.def"
-#undef MATH_FUNCTION
-  }
-  llvm_unreachable("unknown function");
-}
-
 constexpr unsigned kByteBits = 8;
 constexpr unsigned kByteMax = 255;
 
 }  // namespace
 
-const Value* Arithmetic::math(MathFunction function, llvm::ArrayRef<const Value*> arguments) {
-  const Value* x = arguments.front();
-  const Value* y = arguments.back();
-  if (!followsHost || !x->isConstant() || !y->isConstant()) return b.math(function, arguments);
-  return b.constant(x->scalar(), evaluate(function, x->asDouble(), y->asDouble()));
+/// Where zero absorbs, a factor becomes zero if the other is. The product can then still be fused.
+std::pair<const Value*, const Value*> Arithmetic::factors(const Value* x, const Value* y) {
+  const auto isOrdinary = [](const Value* each) {
+    return each->isConstant() && std::isfinite(each->asDouble()) && each->asDouble() != 0;
+  };
+  if (!rules_.zeroAbsorbs || followsHost || !ir::isFloat(x->scalar()) || x == y || isOrdinary(x) ||
+      isOrdinary(y)) {
+    return {x, y};
+  }
+  return {b.select(b.eq(y, 0), 0, x), b.select(b.eq(x, 0), 0, y)};
+}
+
+const Value* Arithmetic::multiply(const Value* x, const Value* y) {
+  std::tie(x, y) = factors(x, y);
+  return b.mul(x, y);
 }
 
 const Value* Arithmetic::binary(Operator op, const Value* x, const Value* y) {
   switch (op) {
   case Operator::Add: return b.add(x, y);
   case Operator::Subtract: return b.sub(x, y);
-  case Operator::Multiply: return b.mul(x, y);
+  case Operator::Multiply: return multiply(x, y);
   case Operator::Divide: return b.div(x, y);
   case Operator::Remainder:
-    return ir::isFloat(x->scalar()) ? math(MathFunction::Fmod, {x, y}) : b.rem(x, y);
+    return ir::isFloat(x->scalar()) ? b.math(MathFunction::Fmod, {x, y}) : b.rem(x, y);
   case Operator::ShiftLeft: return b.shl(x, y);
   case Operator::ShiftRight: return b.shr(x, y);
   case Operator::LogicalAnd:
@@ -85,6 +85,7 @@ const Value* Arithmetic::binary(Operator op, const Value* x, const Value* y) {
 }
 
 const Value* Arithmetic::mulAdd(const Value* x, const Value* y, const Value* z) {
+  std::tie(x, y) = factors(x, y);
   return fuses() && ir::isFloat(x->scalar()) ? b.mulAdd(x, y, z) : b.add(b.mul(x, y), z);
 }
 
@@ -119,9 +120,37 @@ Values Arithmetic::bitcast(llvm::ArrayRef<const Value*> values, const sema::Type
 }
 
 const Value* Arithmetic::dot(const Values& x, const Values& y) {
-  const Value* sum = b.mul(x[0], y[0]);
+  const Value* sum = multiply(x[0], y[0]);
   for (size_t i = 1; i < x.size(); ++i) sum = mulAdd(x[i], y[i], sum);
   return sum;
+}
+
+/// A power of two, which rounds nothing, first brings the greatest component to where squares
+/// neither overflow nor underflow. The top two bits of its exponent choose that well enough: they
+/// leave a quarter of the exponents, and squaring doubles it. A branch for the extreme vectors
+/// would cost lanes more than this does.
+Values Arithmetic::measure(Builtin builtin, const Values& vector) {
+  Values x = vector;
+  const Scalar scalar = x[0]->scalar();
+  const Value* length = b.unary(Op::Abs, x[0]);
+  const Value* unit = b.constant(scalar, 1);
+  if (x.size() > 1) {
+    const Format format(scalar);
+    const auto quarterOf = [&](const Value* each) {
+      return b.bitAnd(b.bitcast(each, format.bits), int64_t{3} << (ir::bitsOf(scalar) - 3));
+    };
+    const Value* quarter = quarterOf(x[0]);
+    for (const Value* each : llvm::drop_begin(x)) quarter = b.max(quarter, quarterOf(each));
+    // The least number of that quarter becomes 1/4, which leaves room for four squares at its top.
+    const Value* bits = b.bitOr(quarter, int64_t{2} << format.fraction);
+    const Value* inverse = b.sub(int64_t{2 * format.bias} << format.fraction, bits);
+    unit = b.bitcast(bits, scalar);
+    for (const Value*& each : x) each = b.mul(each, b.bitcast(inverse, scalar));
+    length = b.unary(Op::Sqrt, dot(x, x));
+  }
+  if (builtin != Builtin::Normalize) return {b.mul(length, unit)};
+  for (const Value*& each : x) each = b.div(each, length);
+  return x;
 }
 
 const Value* Arithmetic::copySign(const Value* magnitude, const Value* sign) {
@@ -200,7 +229,7 @@ const Value* Arithmetic::bitOperation(Builtin builtin, const Value* x, const Val
 
 const Value* Arithmetic::component(Builtin builtin, llvm::ArrayRef<const Value*> arguments) {
   for (const auto& [name, function] : kMathFunctions) {
-    if (name == builtin) return math(function, arguments);
+    if (name == builtin) return b.math(function, arguments);
   }
   const Value* x = arguments[0];
   const Value* y = arguments[std::min<size_t>(1, arguments.size() - 1)];
@@ -231,7 +260,7 @@ const Value* Arithmetic::component(Builtin builtin, llvm::ArrayRef<const Value*>
   case Builtin::Frc: return b.sub(x, b.unary(Op::Floor, x));
   case Builtin::Sqrt: return b.unary(Op::Sqrt, x);
   case Builtin::Rsqrt: return b.div(1, b.unary(Op::Sqrt, x));
-  case Builtin::Fma: return b.pure(Op::Fma, scalar, arguments);
+  case Builtin::Fma: std::tie(x, y) = factors(x, y); return b.pure(Op::Fma, scalar, {x, y, z});
   case Builtin::Ldexp: return ldexp(x, y);
   case Builtin::Degrees: return b.mul(x, 180 / std::numbers::pi);
   case Builtin::Radians: return b.mul(x, std::numbers::pi / 180);
@@ -264,15 +293,12 @@ Values Arithmetic::builtin(Builtin builtin, llvm::ArrayRef<Values> arguments) {
     [[fallthrough]];
   case Builtin::Len:
   case Builtin::Length:
-    return {x.size() == 1 ? b.unary(Op::Abs, x[0]) : b.unary(Op::Sqrt, dot(x, x))};
-  case Builtin::Normalize: {
-    const Value* length = this->builtin(Builtin::Length, arguments)[0];
-    for (const Value*& each : x) each = b.div(each, length);
-    return x;
-  }
+  case Builtin::Normalize: return measure(builtin, x);
   case Builtin::Cross: {
     // Never fused, so that cross(v, v) is 0 and exchanging the operands only negates.
-    const auto minor = [&](int i, int j) { return b.sub(b.mul(x[i], y[j]), b.mul(x[j], y[i])); };
+    const auto minor = [&](int i, int j) {
+      return b.sub(multiply(x[i], y[j]), multiply(x[j], y[i]));
+    };
     return {minor(1, 2), minor(2, 0), minor(0, 1)};
   }
   case Builtin::Pack4UByte: {

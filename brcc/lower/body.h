@@ -21,19 +21,27 @@ struct Binding {
 
 /// How the pushes to one vout are handled in this run of the body.
 struct PushTarget {
-  /// Registers: the pushes that ran, up to the bound, and those of them that were kept.
-  unsigned attempts;
+  /// The register that counts the pushes, up to the bound.
   unsigned counter;
   /// The index of the first, or null if they are only counted.
   const ir::Value* first;
+  /// Whether an input of the vout's type is padding at this instance.
+  const ir::Value* isOnPadding;
 };
+
+// Note [Padding that is passed on]
+// BrookGPU's programs refine a list in rounds: the padded result of a vout is the next input, and
+// the kernel pushes what it does not change. They rely on the padding not piling up. So a vector
+// that is +inf in every component is no result where an input is that too. A single +inf is too
+// likely to be data.
+const ir::Value* isPadding(ir::Builder& b, const sema::Type& type, const ir::Values& values);
 
 class BodyLowering {
 public:
   BodyLowering(ir::Builder& builder, const Kernel& kernel)
       : b(builder),
         state_(builder),
-        arithmetic_(builder, kernel.fuses),
+        arithmetic_(builder, kernel.floatRules),
         reporter_(builder, state_, kernel),
         entry_(kernel.function),
         checksBounds_(kernel.checksBounds),

@@ -85,13 +85,22 @@ private:
     }
   }
 
+  /// See Note [Padding that is passed on].
+  const Value* isOnPadding(const sema::Type& type) {
+    const Value* found = b.boolean(false);
+    for (const auto [slot, values] : llvm::zip(kernel_.layout.slots, initial_)) {
+      if (slot.role != Role::Input || slot.type != &type) continue;
+      found = b.bitOr(found, isPadding(b, type, values));
+    }
+    return found;
+  }
+
   /// Gives the registers that count the pushes.
   std::vector<unsigned> aimPushes(const Values& firsts) {
-    const auto counter = [&] { return body_.state().addRegister(b.constant(Scalar::U32, 0)); };
     std::vector<unsigned> counters;
     for (const auto [vout, first] : llvm::zip(vouts_, firsts)) {
-      counters.push_back(counter());
-      body_.setPushTarget(vout, {counter(), counters.back(), first});
+      counters.push_back(body_.state().addRegister(b.constant(Scalar::U32, 0)));
+      body_.setPushTarget(vout, {counters.back(), first, isOnPadding(*vout->type)});
     }
     return counters;
   }

@@ -1,6 +1,7 @@
 // Lowers a kernel to its entry points: what one instance does, before it is scheduled on a device.
 #pragma once
 
+#include "lower/arithmetic.h"
 #include "lower/layout.h"
 #include "lower/sites.h"
 #include "support/diagnostics.h"
@@ -12,7 +13,7 @@ struct Kernel {
   const Layout& layout;
   ir::Context& context;
   Sites& sites;
-  bool fuses;
+  FloatRules floatRules;
   bool checksBounds;
   Diagnostics& diagnostics;
 

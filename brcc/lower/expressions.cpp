@@ -32,11 +32,14 @@ bool isProduct(const sema::Expr& expr) {
   return expr.kind == Kind::Binary && expr.op == Operator::Multiply;
 }
 
-bool isFloatVector(const sema::Type& type) {
-  return type.isNumeric() && type.scalar == sema::Scalar::Float;
-}
-
 }  // namespace
+
+const Value* isPadding(ir::Builder& b, const sema::Type& type, const Values& values) {
+  if (type.width < 2 || type.scalar != sema::Scalar::Float) return b.boolean(false);
+  const Value* areInfinite = b.boolean(true);
+  for (const Value* each : values) areInfinite = b.bitAnd(areInfinite, b.eq(each, HUGE_VAL));
+  return areInfinite;
+}
 
 Coordinates BodyLowering::position() {
   return {b.id(Op::Position, 0), b.id(Op::Position, 1), b.id(Op::Position, 2),
@@ -185,7 +188,7 @@ std::optional<Values> BodyLowering::fusedSum(const sema::Expr& expr) {
   for (size_t i = 0; i < x.size(); ++i) {
     const Value*& negated = isLeft ? term[i] : x[i];
     if (subtracts) negated = b.unary(Op::Neg, negated);
-    x[i] = b.mulAdd(x[i], y[i], term[i]);
+    x[i] = arithmetic_.mulAdd(x[i], y[i], term[i]);
   }
   return x;
 }
@@ -246,7 +249,15 @@ Values BodyLowering::call(const sema::Expr& expr) {
 }
 
 void BodyLowering::requireGroup(Location where, llvm::StringRef feature) {
-  if (!entry_.groupSize) diagnostics_.report(where, Diag::NeedsGroup, entry_.name, feature);
+  if (entry_.groupSize) return;
+  const bool pushes =
+      llvm::any_of(entry_.parameters, [](auto* each) { return each->role == sema::Role::Vout; });
+  if (pushes || entry_.isReduce) {
+    diagnostics_.report(where, Diag::NotAvailable, feature,
+                        pushes ? "a kernel with a vout" : "a reduction");
+  } else {
+    diagnostics_.report(where, Diag::NeedsGroup, entry_.name, feature);
+  }
 }
 
 /// indexof, instance(), instanceInGroup() or groupId().
@@ -284,16 +295,11 @@ void BodyLowering::push(const sema::Variable& vout, Location where) {
   const Values values = state_.read(binding.place);
   const uint32_t bound = slot.variable->pushBound;
 
-  // Infinity marks a hole in a stream of floats. Such a push is dropped, but uses up the bound.
-  const Value* isKept = b.boolean(true);
-  if (isFloatVector(*slot.type)) isKept = b.ne(b.unary(Op::Abs, values[0]), HUGE_VAL);
-  if (bound != 0) {
-    const Value* hasRoom = b.lt(state_[target.attempts], bound);
-    if (frame_->isChecked) reporter_.checkPush(hasRoom, slot, where);
-    isKept = b.bitAnd(isKept, hasRoom);
-    state_[target.attempts] = b.min(b.add(state_[target.attempts], 1), bound);
-  }
   const Value* count = state_[target.counter];
+  const Value* hasRoom = bound == 0 ? b.boolean(true) : b.lt(count, bound);
+  if (frame_->isChecked) reporter_.checkPush(hasRoom, slot, where);
+  const Value* passesPaddingOn = b.bitAnd(target.isOnPadding, isPadding(b, *slot.type, values));
+  const Value* isKept = b.bitAnd(hasRoom, b.bitNot(passesPaddingOn));
   if (target.first) {
     b.when(isKept, [&] {
       SlotAccess(b, slot).store(b.add(target.first, b.convert(count, Scalar::U64)), values);

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "sema/checker.h"
+#include "sema/effects.h"
 #include "support/limits.h"
 
 namespace brcc::sema {
@@ -17,11 +18,22 @@ std::string spell(const TemplateArgument& argument) {
   return std::get<Template*>(argument)->syntax->name.text;
 }
 
-std::vector<llvm::StringRef> namesDeclaredBy(const syntax::Declaration& declaration) {
-  std::vector<llvm::StringRef> names;
+Symbol symbolOf(const TemplateArgument& argument) {
+  if (const auto* type = std::get_if<const Type*>(&argument)) return *type;
+  if (const auto* number = std::get_if<int64_t>(&argument)) {
+    return Constant{*number, llvm::isInt<32>(*number) ? Scalar::Int : Scalar::Long};
+  }
+  if (const auto* function = std::get_if<Function*>(&argument)) return *function;
+  return std::get<Template*>(argument);
+}
+
+std::vector<std::string> namesDeclaredBy(const syntax::Declaration& declaration) {
+  std::vector<std::string> names;
   const syntax::TypeSpecifier& type = declaration.type;
   if (type.kind != syntax::TypeSpecifier::Kind::Named) names.emplace_back(type.name.text);
-  for (const syntax::Enumerator& each : type.enumerators) names.emplace_back(each.name.text);
+  for (const syntax::Enumerator& each : type.enumerators) {
+    llvm::append_range(names, namesOfEnumerator(type, each));
+  }
   if (declaration.isTypedef || declaration.qualifiers.isConst) {
     for (const syntax::Declarator& each : declaration.declarators) {
       if (!each.isStream) names.emplace_back(each.name.text);
@@ -102,7 +114,10 @@ std::string displayName(const Function& function) {
 
 Analyzer::Analyzer(Program& program, const syntax::Unit& unit,
                    const llvm::StringMap<HostName>& hostNames, Diagnostics& diagnostics)
-    : program_(program), hostNames_(hostNames), diagnostics_(diagnostics) {
+    : program_(program),
+      hostNames_(hostNames),
+      obstacles_(unit.obstacles),
+      diagnostics_(diagnostics) {
   // All names come first, so that a kernel may call one that is defined below it.
   for (const syntax::Item& item : unit.items) {
     if (item.declaration) declareShared(item);
@@ -122,7 +137,7 @@ Analyzer::Analyzer(Program& program, const syntax::Unit& unit,
 }
 
 void Analyzer::declareShared(const syntax::Item& item) {
-  for (const llvm::StringRef name : namesDeclaredBy(*item.declaration)) {
+  for (const std::string& name : namesDeclaredBy(*item.declaration)) {
     if (name.empty() || program_.types.builtin(name)) continue;
     // The definition of a struct wins over the typedef that announced it.
     const bool isTag = name == item.declaration->type.name.text &&
@@ -240,8 +255,7 @@ Function* Analyzer::instantiate(Template& pattern, const std::vector<TemplateArg
              "cannot be '" + spell(argument) + "'");
       return nullptr;
     }
-    scope.names[parameter.name.text] =
-        std::visit([](auto each) -> Symbol { return each; }, argument);
+    scope.names[parameter.name.text] = symbolOf(argument);
   }
 
   const llvm::SaveAndRestore depth(instantiationDepth_, instantiationDepth_ + 1);
@@ -339,6 +353,8 @@ unsigned Analyzer::checkCallsFrom(const Function& function, std::vector<const Fu
     }
   }
   path.pop_back();
+  // Only now is it known what each called kernel does.
+  if (function.body && !diagnostics_.hasErrors()) checkEffects(function, diagnostics_);
   return callDepths_[&function] = depth;
 }
 

@@ -13,7 +13,10 @@
 namespace brcc::sema {
 
 /// A value that is known when compiling: an enumerator or an integer template argument.
-using Constant = int64_t;
+struct Constant {
+  int64_t value;
+  Scalar scalar;
+};
 
 /// A shared declaration that no kernel has used yet. See Analyzer::resolve.
 struct Pending {
@@ -67,6 +70,7 @@ private:
 
   Program& program_;
   const llvm::StringMap<HostName>& hostNames_;
+  const llvm::StringMap<Obstacle>& obstacles_;
   Diagnostics& diagnostics_;
   Scope fileScope_;
   std::vector<KernelSignature> signatures_;
@@ -78,6 +82,14 @@ private:
   /// The longest chain of calls below each function whose calls are checked.
   llvm::DenseMap<const Function*, unsigned> callDepths_;
   llvm::DenseSet<const Function*> defined_;
+  /// For each struct that has a default member initialiser, at any depth.
+  struct Defaults {
+    /// Where the struct is declared.
+    Scope* scope;
+    /// One for each member; null where it has none.
+    std::vector<const syntax::Expr*> members;
+  };
+  llvm::DenseMap<const Type*, Defaults> defaults_;
   unsigned instantiationDepth_ = 0;
   unsigned resolutionDepth_ = 0;
   bool isQuiet_ = false;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "sema/checker.h"
+#include "sema/constants.h"
 
 namespace brcc::sema {
 namespace {
@@ -57,6 +58,20 @@ std::optional<float> specialValue(llvm::StringRef name) {
       .Default(std::nullopt);
 }
 
+template <typename Real>
+std::optional<double> limitOfReal(llvm::StringRef member) {
+  using Limits = std::numeric_limits<Real>;
+  return llvm::StringSwitch<std::optional<double>>(member)
+      .Case("min", Limits::min())
+      .Case("max", Limits::max())
+      .Case("lowest", Limits::lowest())
+      .Case("epsilon", Limits::epsilon())
+      .Case("denorm_min", Limits::denorm_min())
+      .Case("infinity", Limits::infinity())
+      .Case("quiet_NaN", Limits::quiet_NaN())
+      .Default(std::nullopt);
+}
+
 std::optional<Builtin> find(llvm::StringRef name) {
   const auto* found = llvm::find(kNames, name);
   if (found != std::end(kNames)) return static_cast<Builtin>(found - std::begin(kNames));
@@ -70,7 +85,43 @@ std::optional<Builtin> find(llvm::StringRef name) {
 
 llvm::ArrayRef<llvm::StringRef> builtinNames() { return kNames; }
 
+std::optional<unsigned> arityOfBuiltin(llvm::StringRef name) {
+  const auto builtin = find(name);
+  return builtin ? std::optional(kBuiltins[static_cast<size_t>(*builtin)].arity) : std::nullopt;
+}
+
+/// `std::numeric_limits<T>::member()`. Null if that is not one of a scalar type.
+const Expr* Checker::numericLimit(const syntax::Expr& expr, llvm::StringRef typeName,
+                                  llvm::StringRef member) {
+  const Type* type = namedType({typeName.str(), expr.location});
+  if (type->isError()) return invalid();
+  const Scalar scalar = type->scalar;
+  if (!type->isScalar() || scalar > Scalar::Double || !expr.operands.empty()) return nullptr;
+  if (isFloating(scalar)) {
+    const auto limit =
+        scalar == Scalar::Float ? limitOfReal<float>(member) : limitOfReal<double>(member);
+    if (!limit) return nullptr;
+    Expr* literal = make(Kind::Floating, expr.location, type);
+    literal->floating = *limit;
+    if (scalar == Scalar::Float) literal->single = static_cast<float>(*limit);
+    return literal;
+  }
+  const uint64_t greatest = llvm::maxUIntN(8 * type->size - isSigned(scalar));
+  if (member == "max") return integer(wrap(greatest, scalar), scalar, expr.location);
+  if (member != "min" && member != "lowest") return nullptr;
+  return integer(isSigned(scalar) ? wrap(~greatest, scalar) : 0, scalar, expr.location);
+}
+
 const Expr* Checker::builtinCall(const syntax::Expr& expr) {
+  if (llvm::StringRef name = expr.text; name.consume_front("std::numeric_limits<")) {
+    return numericLimit(expr, name.split(">::").first, name.split(">::").second);
+  }
+  // The host reads a declaration at file scope too, so it is C++.
+  if (llvm::StringRef name = expr.text; !function_ && name.consume_front("std::")) {
+    syntax::Expr plain = expr;
+    plain.text = name;
+    return builtinCall(plain);
+  }
   if (const auto special = specialValue(expr.text)) {
     Expr* literal = make(Kind::Floating, expr.location, types_.numeric(Scalar::Float));
     literal->floating = literal->single = *special;
@@ -175,7 +226,10 @@ const Expr* Checker::builtinWith(Builtin builtin, const syntax::Expr& expr, Expr
     break;
   case BuiltinRule::Split:
     if (!requireAssignable(*arguments[1])) return invalid();
-    type = unify(arguments[0], std::max(arguments[0]->type->scalar, Scalar::Float));
+    if (arguments[0]->type->scalar == Scalar::Float && !arguments[0]->isFlexible) {
+      floating = Scalar::Float;
+    }
+    type = unify(arguments[0], floating);
     break;
   case BuiltinRule::Pack:
     arguments[0] = convert(arguments[0], types_.numeric(Scalar::Float, 4));
@@ -202,7 +256,7 @@ const Expr* Checker::builtinWith(Builtin builtin, const syntax::Expr& expr, Expr
   call->builtin = builtin;
   call->isFlexible = !isFloatVersion &&
                      llvm::is_contained({BuiltinRule::Numeric, BuiltinRule::Floating,
-                                         BuiltinRule::Dot, BuiltinRule::Norm},
+                                         BuiltinRule::Dot, BuiltinRule::Norm, BuiltinRule::Cross},
                                         rule) &&
                      llvm::all_of(call->operands, std::mem_fn(&Expr::isFlexible));
   return call;

@@ -9,7 +9,7 @@ std::optional<TemplateArgument> Checker::templateArgument(const syntax::Expr& ar
   if (argument.kind == syntax::Expr::Kind::Name || argument.kind == syntax::Expr::Kind::TypeName) {
     const auto symbol = lookUp(argument.text);
     if (!symbol) {
-      undeclared({argument.text, argument.location}, Diag::UnknownType);
+      undeclared({argument.text, argument.location}, Use::Type);
       return std::nullopt;
     }
     if (const auto* type = std::get_if<const Type*>(&*symbol)) {
@@ -77,7 +77,7 @@ const Expr* Checker::call(const syntax::Expr& expr) {
     // A variable cannot be called, so it does not hide a built-in here: `float length = length(v)`.
     if (const Expr* builtin = builtinCall(expr)) return builtin;
     if (symbol) return error(expr.location, Diag::WrongKindOfName, expr.text, "a kernel");
-    return undeclared({expr.text, expr.location}, Diag::Undeclared);
+    return undeclared({expr.text, expr.location}, Use::Call);
   }
 
   Exprs arguments;
@@ -119,8 +119,7 @@ const Expr* Checker::argument(const Function& callee, size_t position, const Exp
   if (parameter.isIndexed()) {
     const bool isScatter = parameter.role == Role::Scatter;
     if (whole && whole->isIndexed() && whole->sizes.size() == parameter.sizes.size() &&
-        types_.valueType(whole->type) == types_.valueType(type) &&
-        (whole->role == Role::Scatter || !isScatter)) {
+        types_.areAlike(whole->type, type) && (whole->role == Role::Scatter || !isScatter)) {
       return given;
     }
     return refuse(llvm::formatv("a {0} of '{1}' with {2} dimension(s)",
@@ -131,14 +130,14 @@ const Expr* Checker::argument(const Function& callee, size_t position, const Exp
     return refuse("one element, so '" + whole->name + "' needs an index");
   if (parameter.storage == Variable::Storage::Shared) {
     const Variable* root = rootOf(*given);
-    if (root && root->storage == Variable::Storage::Shared &&
-        given->type->element == type->element) {
+    if (root && root->storage == Variable::Storage::Shared && given->type->isArray() &&
+        types_.areAlike(given->type->element, type->element)) {
       return given;
     }
     return refuse("a shared '" + type->name + "'");
   }
   if (parameter.role == Role::Vout) {
-    if (whole && whole->role == Role::Vout && whole->type == type) return given;
+    if (whole && whole->role == Role::Vout && types_.areAlike(whole->type, type)) return given;
     return refuse("a vout of '" + type->name + "'");
   }
   if (!parameter.isCopiedOut()) return convert(given, type);

@@ -8,11 +8,10 @@ using Kind = Expr::Kind;
 
 namespace {
 
-/// Such as `2` or `-1`.
-bool isMadeOfIntegerLiterals(const Expr* expr) {
-  return expr->kind == Kind::Integer ||
-         ((expr->kind == Kind::Unary || expr->kind == Kind::Binary) &&
-          llvm::all_of(expr->operands, isMadeOfIntegerLiterals));
+/// Whether a conversion would let the first component answer for all.
+bool keepsOneTruth(const Type& from, const Type& to, bool isExplicit) {
+  return to.isScalar() && !from.isScalar() &&
+         (to.scalar == Scalar::Bool || (from.scalar == Scalar::Bool && !isExplicit));
 }
 
 }  // namespace
@@ -32,7 +31,7 @@ const Expr* Checker::integer(int64_t value, Scalar scalar, Location location) {
   return literal;
 }
 
-/// Computes an expression of unsuffixed literals in double from the start.
+/// Computes an expression of unsuffixed literals and integers in double from the start.
 const Expr* Checker::asDouble(const Expr* flexible) {
   if (!flexible->isFlexible) return flexible;
   Expr& copy = program_.expressions.emplace_back(*flexible);
@@ -59,22 +58,38 @@ const Expr* Checker::convert(const Expr* expr, const Type* type, bool isExplicit
     return error(expr->location, Diag::NoConversion, expr->type->name, type->name);
   }
   if (type->scalar == Scalar::Double && expr->isFlexible) return convert(asDouble(expr), type);
+  if (keepsOneTruth(*expr->type, *type, isExplicit)) {
+    return error(expr->location, Diag::VectorAsTruth, expr->type->name);
+  }
+  // `int m = 1e9 + 7` is what it is in C. Its doubles never reach the device.
+  if (isInteger(type->scalar) && expr->isFlexible && isConstant(*expr)) {
+    const Type* scalar = types_.numeric(type->scalar);
+    const auto number = expr->type->isScalar()
+                            ? evaluateInteger(*make(Kind::Convert, {}, scalar, {asDouble(expr)}))
+                            : std::nullopt;
+    if (number) return convert(integer(*number, type->scalar, expr->location), type);
+  }
   if (!expr->type->isScalar() && expr->type->width < type->width) {
     error(expr->location, Diag::Widening, expr->type->name, type->name);
   }
   if (expr->kind == Kind::Binary && expr->op == Operator::Divide && isFloating(type->scalar) &&
       !isExplicit &&
       llvm::all_of(expr->operands, [](auto* e) { return e->kind == Kind::Integer; })) {
-    const uint64_t dividend = expr->operands[0]->integer;
-    const uint64_t divisor = expr->operands[1]->integer;
-    if (dividend % divisor != 0) {
+    const auto dividend = static_cast<int64_t>(expr->operands[0]->integer);
+    const auto divisor = static_cast<int64_t>(expr->operands[1]->integer);
+    if (dividend >= 0 && divisor > 0 && dividend % divisor != 0) {
       error(expr->location, Diag::IntegerQuotient, dividend, divisor, dividend / divisor);
     }
   }
   Expr* converted = make(Kind::Convert, expr->location, type, {expr});
   converted->isFlexible = !isExplicit && type->scalar == Scalar::Float &&
-                          (expr->isFlexible || isMadeOfIntegerLiterals(expr));
+                          (expr->isFlexible || expr->type->isIntegral());
   return converted;
+}
+
+bool Checker::mayRunIf(const Expr& test, bool truth) const {
+  const std::optional<int64_t> known = evaluateInteger(test);
+  return mayRun_ && (!known || (*known != 0) == truth);
 }
 
 const Expr* Checker::condition(const syntax::Expr& expr) {
@@ -82,6 +97,10 @@ const Expr* Checker::condition(const syntax::Expr& expr) {
   if (test->isError()) return test;
   test = convert(test, types_.numeric(Scalar::Bool, test->type->width));
   if (test->type->isScalar()) return test;
+  // No one takes vectors to be equal when one component is.
+  if (test->kind == Kind::Binary && test->op == Operator::Equal) {
+    return error(expr.location, Diag::VectorAsTruth, test->type->name);
+  }
   error(expr.location, Diag::VectorCondition);
   Expr* any = make(Kind::Builtin, expr.location, types_.numeric(Scalar::Bool), {test});
   any->builtin = Builtin::Any;

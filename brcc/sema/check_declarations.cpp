@@ -1,9 +1,9 @@
-// Names, types, variables and the signatures of kernels.
+// Types, variables and the signatures of kernels.
 #include <llvm/ADT/STLExtras.h>
 
 #include "sema/checker.h"
 #include "sema/constants.h"
-#include "sema/foreign_names.h"
+#include "sema/literals.h"
 #include "support/limits.h"
 
 namespace brcc::sema {
@@ -48,17 +48,9 @@ bool callsPrintf(const syntax::Stmt* stmt) {
 
 }  // namespace
 
-std::string suggest(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> candidates) {
-  unsigned closest = static_cast<unsigned>(name.size() + 1) / 3 + 1;
-  llvm::StringRef best;
-  for (const llvm::StringRef candidate : candidates) {
-    const unsigned distance = name.edit_distance_insensitive(candidate, true, closest);
-    if (distance < closest || (distance == closest && candidate < best)) {
-      closest = distance;
-      best = candidate;
-    }
-  }
-  return best.empty() || best == name ? "" : "; did you mean '" + best.str() + "'?";
+std::string nameOfDefinedType(const syntax::Declaration& declaration) {
+  const std::string& tag = declaration.type.name.text;
+  return tag.empty() && declaration.isTypedef ? declaration.declarators.front().name.text : tag;
 }
 
 bool isEntry(const syntax::Function& syntax) {
@@ -73,75 +65,6 @@ bool isEntry(const syntax::Function& syntax) {
         (prints && llvm::is_contained({Role::Input, Role::Iterator}, role));
   }
   return hasDomain && syntax.returnType.name.text == "void";
-}
-
-std::optional<Symbol> Checker::lookUp(llvm::StringRef name) {
-  for (const Scope* scope = scope_; scope; scope = scope->parent) {
-    const auto found = scope->names.find(name);
-    if (found == scope->names.end()) continue;
-    if (const auto* pending = std::get_if<Pending>(&found->second))
-      analyzer_.resolve(*pending->item);
-    // A name that is still pending is used inside its own declaration.
-    if (!std::holds_alternative<Pending>(found->second)) return found->second;
-  }
-  if (const Type* builtin = types_.builtin(name)) return builtin;
-  return std::nullopt;
-}
-
-void Checker::declare(const syntax::Name& name, Symbol symbol) {
-  if (name.text.empty()) return;
-  const auto [known, isNew] = scope_->names.try_emplace(name.text, symbol);
-  const auto* type = std::get_if<const Type*>(&known->second);
-  const auto* again = std::get_if<const Type*>(&symbol);
-  if (isNew || (type && again && *type == *again)) return;
-  error(name.location, Diag::Redefinition, name.text);
-  if (const auto* variable = std::get_if<const Variable*>(&known->second)) {
-    error((*variable)->location, Diag::DeclaredHere, name.text);
-  }
-}
-
-const Expr* Checker::undeclared(const syntax::Name& name, Diag diag) {
-  const auto host = analyzer_.hostNames_.find(name.text);
-  if (host != analyzer_.hostNames_.end() && diag == Diag::Undeclared) {
-    error(name.location, host->second.isFunction ? Diag::HostFunction : Diag::HostVariable,
-          name.text);
-    return error(host->second.location, Diag::DeclaredHere, name.text);
-  }
-  if (const std::string advice = adviseOnForeignName(name.text); !advice.empty()) {
-    return error(name.location, diag, name.text, advice);
-  }
-  const std::vector<std::string> typeNames = types_.builtinNames();
-  std::vector<llvm::StringRef> candidates(typeNames.begin(), typeNames.end());
-  if (diag == Diag::Undeclared) candidates = builtinNames();
-  for (const Scope* scope = scope_; scope; scope = scope->parent) {
-    llvm::append_range(candidates, scope->names.keys());
-  }
-  return error(name.location, diag, name.text, suggest(name.text, candidates));
-}
-
-/// For a name that is used without being called.
-const Expr* Checker::undeclaredValue(const syntax::Name& name) {
-  const auto host = analyzer_.hostNames_.find(name.text);
-  const bool isHosts = host != analyzer_.hostNames_.end();
-  // `const float2 d(1, 2);` looks like a function to all but a C++ compiler.
-  if (isHosts && host->second.isFunction) {
-    error(name.location, Diag::WrongKindOfName, name.text,
-          "a constant that kernels can see; declare one with '=', as in 'const float2 " +
-              name.text + " = float2(1, 2);'");
-    return error(host->second.location, Diag::DeclaredHere, name.text);
-  }
-  if (!isHosts && llvm::is_contained(builtinNames(), name.text)) {
-    return error(name.location, Diag::Undeclared, name.text,
-                 " as a variable; did you mean to call '" + name.text + "()'?");
-  }
-  return undeclared(name, Diag::Undeclared);
-}
-
-const Type* Checker::namedType(const syntax::Name& name) {
-  const auto symbol = lookUp(name.text);
-  if (!symbol) return undeclared(name, Diag::UnknownType)->type;
-  if (const auto* type = std::get_if<const Type*>(&*symbol)) return *type;
-  return error(name.location, Diag::WrongKindOfName, name.text, "a type")->type;
 }
 
 std::optional<int64_t> Checker::constantInteger(const syntax::Expr& expr, llvm::StringRef what) {
@@ -162,6 +85,8 @@ std::optional<uint32_t> Checker::size(const syntax::Expr& expr, llvm::StringRef 
 
 const Type* Checker::record(const syntax::Declaration& declaration) {
   std::vector<Type::Member> members;
+  Analyzer::Defaults defaults{function_ ? scope_ : &analyzer_.fileScope_, {}};
+  bool hasAnyDefault = false;
   bool isSound = true;
   for (const syntax::Declaration* group : declaration.type.members) {
     if (group->qualifiers.isStatic) continue;
@@ -174,14 +99,16 @@ const Type* Checker::record(const syntax::Declaration& declaration) {
       }
       isSound &= !type->isError();
       members.push_back({name, type, 0});
+      defaults.members.push_back(declarator.initializer);
+      hasAnyDefault |= declarator.initializer || hasDefaults(type);
     }
   }
-  std::string name = declaration.type.name.text;
-  if (name.empty() && declaration.isTypedef) name = declaration.declarators.front().name.text;
+  const std::string name = nameOfDefinedType(declaration);
   if (!isSound) return types_.error();
   const Location where = declaration.type.name.location;
   if (members.empty()) return error(where, Diag::BadDeclaration, name, "has no members")->type;
   const Type* type = types_.record(name, std::move(members));
+  if (hasAnyDefault) analyzer_.defaults_[type] = std::move(defaults);
   if (type->size <= limits::kObjectBytes) return type;
   return error(where, Diag::TooLarge, name, limits::kObjectBytes)->type;
 }
@@ -191,14 +118,23 @@ const Type* Checker::specifier(const syntax::Declaration& declaration) {
   if (specifier.kind == syntax::TypeSpecifier::Kind::Named) return namedType(specifier.name);
 
   const bool isStruct = specifier.kind == syntax::TypeSpecifier::Kind::Struct;
-  const Type* type = isStruct ? record(declaration) : types_.numeric(Scalar::Int);
-  Constant next = 0;
-  for (const syntax::Enumerator& enumerator : specifier.enumerators) {
-    if (enumerator.value) next = constantInteger(*enumerator.value, "an enumerator").value_or(0);
-    declare(enumerator.name, next++);
-  }
+  const Type* type = isStruct ? record(declaration) : enumeration(declaration);
   declare(specifier.name, type);
   return type;
+}
+
+/// The length that an initialiser gives to an array that is declared with `[]`, or 0.
+uint32_t Checker::countItems(const syntax::Expr& initializer, const Type* element) {
+  using Kind = syntax::Expr::Kind;
+  llvm::ArrayRef<const syntax::Expr*> items = initializer.operands;
+  const syntax::Expr& only =
+      initializer.kind == Kind::List && items.size() == 1 ? *items[0] : initializer;
+  if (only.kind == Kind::String && element->isNumeric()) {
+    return parseString(only.text).value_or("").size() + 1;
+  }
+  uint32_t count = 0;
+  for (; initializer.kind == Kind::List && !items.empty(); ++count) initializeFrom(items, element);
+  return count;
 }
 
 const Type* Checker::declaredType(const Type* base, const syntax::Declarator& declarator) {
@@ -216,10 +152,8 @@ const Type* Checker::declaredType(const Type* base, const syntax::Declarator& de
     std::optional<uint32_t> length;
     if (dimension) {
       length = size(*dimension, "the length of an array", limits::kObjectBytes);
-    } else if (&dimension == declarator.dimensions.data() && declarator.initializer &&
-               declarator.initializer->kind == syntax::Expr::Kind::List) {
-      llvm::ArrayRef<const syntax::Expr*> items = declarator.initializer->operands;
-      for (length = 0; !items.empty(); ++*length) initializeFrom(items, type);
+    } else if (&dimension == declarator.dimensions.data() && declarator.initializer) {
+      length = countItems(*declarator.initializer, type);
     }
     if (!length || *length == 0) return dimension ? types_.error() : refuse("needs a length");
     type = types_.array(type, *length);
@@ -228,6 +162,22 @@ const Type* Checker::declaredType(const Type* base, const syntax::Declarator& de
     }
   }
   return type;
+}
+
+/// Gives a variable its first value. A `const` whose value is a constant becomes a table.
+void Checker::define(Variable& variable, const Expr* initial) {
+  variable.initializer = initial;
+  if (!variable.isConst) return;
+  variable.known = evaluate(*initial).value_or(std::vector<Number>());
+  if (!variable.known.empty() && initial->type->isIntegral() && initial->type->isScalar()) {
+    variable.initializer =
+        integer(variable.known[0].integer, initial->type->scalar, initial->location);
+  }
+  if (isConstant(*variable.initializer)) {
+    variable.storage = Storage::Table;
+  } else if (!function_) {
+    error(initial->location, Diag::NotConstant, "the value of '" + variable.name + "'");
+  }
 }
 
 const Variable* Checker::variable(const syntax::Declaration& declaration, const Type* base,
@@ -249,15 +199,10 @@ const Variable* Checker::variable(const syntax::Declaration& declaration, const 
   if (is.isConst && !declarator.initializer) refuse("is const, so it needs an initialiser here");
 
   if (declarator.initializer) {
-    const Expr* initial = initializer(*declarator.initializer, variable.type);
-    const auto number = evaluateInteger(*initial);
-    variable.initializer =
-        number ? integer(*number, initial->type->scalar, initial->location) : initial;
-    if (is.isConst && isConstant(*initial)) {
-      variable.storage = Storage::Table;
-    } else if (!function_) {
-      error(initial->location, Diag::NotConstant, "the value of '" + variable.name + "'");
-    }
+    define(variable, initializer(*declarator.initializer, variable.type));
+  } else if (!is.isShared && hasDefaults(variable.type)) {
+    llvm::ArrayRef<const syntax::Expr*> none;
+    define(variable, fillFrom(none, variable.type, variable.location));
   }
   if (is.isShared) variable.storage = Storage::Shared;
   return &variable;
@@ -265,8 +210,11 @@ const Variable* Checker::variable(const syntax::Declaration& declaration, const 
 
 const Type* Checker::declaration(const syntax::Declaration& declaration,
                                  std::vector<const Stmt*>* into) {
-  const Type* base = specifier(declaration);
+  // At file scope every expression has the type that C++ gives it, so `auto` has too.
+  const bool isAuto = !function_ && declaration.type.name.text == "auto";
+  const Type* base = isAuto ? types_.error() : specifier(declaration);
   for (const syntax::Declarator& declarator : declaration.declarators) {
+    if (isAuto && declarator.initializer) base = value(*declarator.initializer)->type;
     const bool isForHost =
         !function_ &&
         (declarator.isStream || !(declaration.isTypedef || declaration.qualifiers.isConst));

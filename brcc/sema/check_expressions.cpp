@@ -1,6 +1,9 @@
 // Names, places and operators.
 #include "sema/checker.h"
 #include "sema/constants.h"
+#include "sema/effects.h"
+#include "sema/literals.h"
+#include "sema/misspellings.h"
 
 namespace brcc::sema {
 namespace {
@@ -26,12 +29,27 @@ std::optional<std::vector<unsigned>> parseSwizzle(llvm::StringRef letters, unsig
 }
 
 std::string adviceOnIndexing(const Expr& base) {
-  if (base.kind != Kind::Element) return "a parameter that is read anywhere is declared with []";
-  return llvm::formatv(
-      "'{0}' has {1} dimension(s), and needs one [] in its declaration for each index",
-      base.variable->name, base.variable->sizes.size());
+  const Variable* variable = base.variable;
+  if (base.kind == Kind::Element) {
+    return llvm::formatv(
+        "; '{0}' has {1} dimension(s), and needs one [] in its declaration for each index",
+        variable->name, variable->sizes.size());
+  }
+  const bool couldBeIndexed =
+      variable && variable->storage == Variable::Storage::Parameter &&
+      llvm::is_contained({Role::Constant, Role::Input, Role::Output}, variable->role);
+  return couldBeIndexed ? "; a parameter that is read anywhere is declared with []" : "";
 }
 
+const char* adviceOnWriting(const Function* function) {
+  const auto isVout = [](const Variable* parameter) { return parameter->role == Role::Vout; };
+  if (function && (function->isReduce || llvm::any_of(function->parameters, isVout))) {
+    return "write to it in another kernel, since this one cannot have a scatter";
+  }
+  return "declare it 'out' to write to it";
+}
+
+bool isOrdering(Operator op) { return op >= Operator::Less && op <= Operator::GreaterEqual; }
 bool isComparison(Operator op) { return op >= Operator::Equal && op <= Operator::GreaterEqual; }
 bool isBitwise(Operator op) { return op >= Operator::ShiftLeft && op <= Operator::BitXor; }
 
@@ -58,8 +76,8 @@ const Expr* Checker::expression(const syntax::Expr& expr) {
       // The host reads a declaration at file scope too, and to C++ `0.5` is a double.
       return function_ ? checked : asDouble(checked);
     }
-    [[fallthrough]];
-  case SyntaxKind::String: return error(expr.location, Diag::BadLiteral, expr.text);
+    return error(expr.location, Diag::BadLiteral, expr.text);
+  case SyntaxKind::String: return unnamedTable("string", characters(expr, nullptr));
   case SyntaxKind::Name:
   case SyntaxKind::TypeName: return name(expr);
   case SyntaxKind::IndexOf: return indexOf(expr);
@@ -83,19 +101,13 @@ const Expr* Checker::expression(const syntax::Expr& expr) {
                                             : convert(value(operand), type, /*isExplicit=*/true);
   }
   case SyntaxKind::Unary: return unary(expr);
-  case SyntaxKind::Binary: {
-    const Expr* left = numeric(*expr.operands[0], spell(expr.op));
-    return binary(expr.op, left, numeric(*expr.operands[1], spell(expr.op)), expr.location);
-  }
+  case SyntaxKind::Binary: return operation(expr);
   case SyntaxKind::Conditional: return conditional(expr);
   case SyntaxKind::Assign:
   case SyntaxKind::CompoundAssign:
   case SyntaxKind::PreIncrement:
   case SyntaxKind::PostIncrement: return assignment(expr);
-  case SyntaxKind::Comma: {
-    const Exprs parts{value(*expr.operands[0]), value(*expr.operands[1])};
-    return make(Kind::Comma, expr.location, parts[1]->type, parts);
-  }
+  case SyntaxKind::Comma: return comma(expr);
   case SyntaxKind::List: break;
   }
   return error(expr.location, Diag::ForeignForm, "brace lists without a type here",
@@ -121,10 +133,10 @@ const Expr* Checker::name(const syntax::Expr& expr) {
     if (expr.text == "true" || expr.text == "false") {
       return integer(expr.text == "true", Scalar::Bool, expr.location);
     }
-    return undeclaredValue({expr.text, expr.location});
+    return undeclared({expr.text, expr.location}, Use::Value);
   }
   if (const auto* number = std::get_if<Constant>(&*symbol)) {
-    return integer(*number, llvm::isInt<32>(*number) ? Scalar::Int : Scalar::Long, expr.location);
+    return integer(number->value, number->scalar, expr.location);
   }
   const auto* variable = std::get_if<const Variable*>(&*symbol);
   if (!variable) return error(expr.location, Diag::WrongKindOfName, expr.text, "a value");
@@ -157,6 +169,7 @@ const Expr* Checker::member(const syntax::Expr& expr) {
     Expr* swizzle =
         make(Kind::Swizzle, expr.location, types_.numeric(type.scalar, components->size()), {base});
     swizzle->components = *std::move(components);
+    swizzle->isFlexible = base->isFlexible;
     return swizzle;
   }
   std::vector<llvm::StringRef> names;
@@ -196,6 +209,12 @@ const Expr* Checker::element(const Expr* stream, llvm::ArrayRef<const syntax::Ex
     coordinates.insert(coordinates.begin(),
                        convert(index, types_.numeric(promote(index->type->scalar), width)));
   } while (coordinates.size() < rank && !indices.empty() && coordinates.back()->type->isScalar());
+  unsigned given = 0;
+  for (const Expr* coordinate : coordinates) given += coordinate->type->width;
+  if (given < rank) {
+    return error(stream->location, Diag::NeedsIndex, stream->variable->name,
+                 llvm::formatv("{0} coordinates, not {1}", rank, given).str());
+  }
   Expr* element = make(Kind::Element, stream->location, stream->type, std::move(coordinates));
   element->variable = stream->variable;
   return element;
@@ -234,6 +253,28 @@ const Expr* Checker::unary(const syntax::Expr& expr) {
   return result;
 }
 
+const Expr* Checker::operation(const syntax::Expr& expr) {
+  const syntax::Expr& first = *expr.operands[0];
+  if (isOrdering(expr.op) && first.kind == SyntaxKind::Binary && isOrdering(first.op) &&
+      !first.isParenthesized) {
+    return error(expr.location, Diag::ChainedComparison, spell(expr.op), spell(first.op));
+  }
+  const Expr* left = numeric(first, spell(expr.op));
+  const bool isLogical = expr.op == Operator::LogicalAnd || expr.op == Operator::LogicalOr;
+  const llvm::SaveAndRestore enter(
+      mayRun_, isLogical ? mayRunIf(*left, expr.op == Operator::LogicalAnd) : mayRun_);
+  return binary(expr.op, left, numeric(*expr.operands[1], spell(expr.op)), expr.location);
+}
+
+const Expr* Checker::comma(const syntax::Expr& expr) {
+  const Exprs parts{value(*expr.operands[0]), value(*expr.operands[1])};
+  if (parts[0]->isError()) return parts[0];
+  if (parts[0]->kind != Kind::Call && onlyGivesValue(*parts[0])) {
+    return error(expr.location, Diag::DroppedOperand);
+  }
+  return make(Kind::Comma, expr.location, parts[1]->type, parts);
+}
+
 const Expr* Checker::binary(Operator op, const Expr* left, const Expr* right, Location where) {
   if (left->isError() || right->isError()) return invalid();
   Exprs operands{left, right};
@@ -246,7 +287,7 @@ const Expr* Checker::binary(Operator op, const Expr* left, const Expr* right, Lo
   const bool isLogical = op == Operator::LogicalAnd || op == Operator::LogicalOr;
   if (isLogical) scalar = Scalar::Bool;
   if (op == Operator::ShiftLeft || op == Operator::ShiftRight) scalar = promote(left->type->scalar);
-  if ((op == Operator::Divide || op == Operator::Remainder) && isInteger(scalar) &&
+  if ((op == Operator::Divide || op == Operator::Remainder) && isInteger(scalar) && mayRun_ &&
       evaluateInteger(*right) == 0) {
     return error(where, Diag::DivisionByZero);
   }
@@ -261,7 +302,11 @@ const Expr* Checker::binary(Operator op, const Expr* left, const Expr* right, Lo
 
 const Expr* Checker::conditional(const syntax::Expr& expr) {
   const Expr* test = numeric(*expr.operands[0], "?:");
-  Exprs arms{value(*expr.operands[1]), value(*expr.operands[2])};
+  const auto arm = [&](bool truth) {
+    const llvm::SaveAndRestore enter(mayRun_, mayRunIf(*test, truth));
+    return value(*expr.operands[truth ? 1 : 2]);
+  };
+  const Exprs arms{arm(true), arm(false)};
   if (test->isError() || arms[0]->isError() || arms[1]->isError()) return invalid();
 
   const Type* type = arms[0]->type;
@@ -285,13 +330,15 @@ const Expr* Checker::conditional(const syntax::Expr& expr) {
 
 bool Checker::requireAssignable(const Expr& place) {
   if (place.isError()) return false;
-  const auto refuse = [&](Diag diag, const std::string& what) {
-    error(place.location, diag, what);
+  const auto refuse = [&](Diag diag, const auto&... words) {
+    error(place.location, diag, words...);
     return false;
   };
   const Variable* root = rootOf(place);
   if (!root) return refuse(Diag::NotAssignable, "this, since it is not a variable");
-  if (root->role == Role::Gather) return refuse(Diag::WriteToGather, root->name);
+  if (root->role == Role::Gather) {
+    return refuse(Diag::WriteToGather, root->name, adviceOnWriting(function_));
+  }
   if (root->isConst) return refuse(Diag::NotAssignable, "'" + root->name + "', which is const");
   if (place.type->isArray()) return refuse(Diag::NotAssignable, "a whole array");
   for (const Expr* part = &place; !part->variable; part = part->operands[0]) {

@@ -1,10 +1,17 @@
-// Brace lists, which may leave out inner braces as in C, and constructors.
+// Brace lists, which may leave out inner braces as in C, strings, and constructors.
 #include "sema/checker.h"
+#include "sema/constants.h"
+#include "sema/literals.h"
 
 namespace brcc::sema {
 namespace {
 
 bool isList(const syntax::Expr& expr) { return expr.kind == syntax::Expr::Kind::List; }
+
+bool isStringFor(const syntax::Expr& expr, const Type& type) {
+  return expr.kind == syntax::Expr::Kind::String && type.isArray() && type.element->size == 1 &&
+         isInteger(type.element->scalar) && type.element->isScalar();
+}
 
 size_t partCount(const Type& type) {
   return type.isArray() ? type.count : type.isRecord() ? type.members.size() : type.width;
@@ -23,8 +30,10 @@ const Expr* Checker::initializer(const syntax::Expr& syntax, const Type* type) {
   if (type->isError()) return invalid();
   if (syntax.kind == syntax::Expr::Kind::Call && syntax.text.empty())
     return constructor(syntax, type);
+  if (isStringFor(syntax, *type)) return characters(syntax, type);
   if (!isList(syntax)) return convert(value(syntax), type);
   llvm::ArrayRef<const syntax::Expr*> items = syntax.operands;
+  if (items.size() == 1 && isStringFor(*items[0], *type)) return characters(*items[0], type);
   const Expr* filled = fillFrom(items, type, syntax.location);
   if (items.empty() || filled->isError()) return filled;
   return error(items.front()->location, Diag::ComponentCount, type->name, partCount(*type),
@@ -34,7 +43,7 @@ const Expr* Checker::initializer(const syntax::Expr& syntax, const Type* type) {
 /// Takes one value of the type from the front of a list, and always at least one item.
 const Expr* Checker::initializeFrom(llvm::ArrayRef<const syntax::Expr*>& items, const Type* type) {
   const syntax::Expr& first = *items.front();
-  if (isList(first)) {
+  if (isList(first) || isStringFor(first, *type)) {
     items = items.drop_front();
     return initializer(first, type);
   }
@@ -63,8 +72,59 @@ const Expr* Checker::fillFrom(llvm::ArrayRef<const syntax::Expr*>& items, const 
     }
     parts.push_back(initializeFrom(items, part));
   }
+  while (hasDefaults(type) && parts.size() < partCount(*type)) {
+    parts.push_back(defaultOf(type, parts.size(), where));
+  }
   if (llvm::any_of(parts, std::mem_fn(&Expr::isError))) return invalid();
   return make(Expr::Kind::Construct, where, type, std::move(parts));
+}
+
+/// A string as an array of that type, or as one of just its length if the type is null.
+const Expr* Checker::characters(const syntax::Expr& string, const Type* type) {
+  const std::optional<std::string> text = parseString(string.text);
+  if (!text) return error(string.location, Diag::BadLiteral, string.text);
+  if (!type) type = types_.array(types_.numeric(Scalar::Char), text->size() + 1);
+  if (text->size() > type->count) {
+    return error(string.location, Diag::ComponentCount, type->name, type->count, text->size());
+  }
+  const Scalar scalar = type->element->scalar;
+  Exprs parts;
+  for (const char byte : *text)
+    parts.push_back(integer(wrap(byte, scalar), scalar, string.location));
+  return make(Expr::Kind::Construct, string.location, type, std::move(parts));
+}
+
+const Expr* Checker::unnamedTable(llvm::StringRef name, const Expr* initial) {
+  if (initial->isError()) return initial;
+  Variable& table = program_.variables.emplace_back();
+  table.name = name;
+  table.location = initial->location;
+  table.type = initial->type;
+  table.isConst = true;
+  table.isAtFileScope = !function_;
+  define(table, initial);
+  if (table.storage != Variable::Storage::Table) return initial;
+  Expr* use = make(Expr::Kind::Variable, table.location, table.type);
+  use->variable = &table;
+  return use;
+}
+
+bool Checker::hasDefaults(const Type* type) const {
+  while (type->isArray()) type = type->element;
+  return analyzer_.defaults_.contains(type);
+}
+
+/// What a member or an element is when a list leaves it out. A default member initialiser is
+/// checked only now, since the host may have any C++ there.
+const Expr* Checker::defaultOf(const Type* type, size_t part, Location where) {
+  llvm::ArrayRef<const syntax::Expr*> none;
+  if (type->isArray()) return fillFrom(none, type->element, where);
+  const Type::Member& member = type->members[part];
+  const Analyzer::Defaults& defaults = analyzer_.defaults_.find(type)->second;
+  const syntax::Expr* given = defaults.members[part];
+  if (!given) return fillFrom(none, member.type, where);
+  Checker declarer(analyzer_, *defaults.scope);
+  return declarer.unnamedTable(member.name, declarer.initializer(*given, member.type));
 }
 
 const Expr* Checker::constructor(const syntax::Expr& call, const Type* type) {

@@ -2,7 +2,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "sema/checker.h"
-#include "sema/constants.h"
+#include "sema/literals.h"
 #include "support/limits.h"
 
 namespace brcc::sema {
@@ -14,8 +14,9 @@ std::optional<std::string> Checker::printedString(const syntax::Expr& call, size
     return std::nullopt;
   }
   std::optional<std::string> text = parseString(argument.text);
-  if (!text) error(argument.location, Diag::BadLiteral, argument.text);
-  return text;
+  if (text) return text->substr(0, text->find('\0'));
+  error(argument.location, Diag::BadLiteral, argument.text);
+  return std::nullopt;
 }
 
 const Expr* Checker::printedNumber(const syntax::Expr& argument, const Conversion& conversion) {

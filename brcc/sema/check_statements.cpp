@@ -67,10 +67,13 @@ const Stmt* Checker::statement(const syntax::Stmt& stmt) {
         !lookUp("discard")) {
       return makeStmt(Kind::Discard, stmt.location);
     }
-    return makeStmt(Kind::Expression, stmt.location, value(*stmt.value));
+    return makeStmt(Kind::Expression, stmt.location, discarded(*stmt.value));
   case SyntaxKind::If: {
     Stmt* branch = makeStmt(Kind::If, stmt.location, condition(*stmt.value));
-    for (const syntax::Stmt* arm : stmt.children) branch->children.push_back(statement(*arm));
+    for (const syntax::Stmt* arm : stmt.children) {
+      const llvm::SaveAndRestore enter(mayRun_, mayRunIf(*branch->value, branch->children.empty()));
+      branch->children.push_back(statement(*arm));
+    }
     return branch;
   }
   case SyntaxKind::While:
@@ -91,6 +94,13 @@ const Stmt* Checker::statement(const syntax::Stmt& stmt) {
   llvm_unreachable("unknown statement");
 }
 
+/// An expression that is a statement, in which a comma only separates.
+const Expr* Checker::discarded(const syntax::Expr& expr) {
+  if (expr.kind != syntax::Expr::Kind::Comma) return value(expr);
+  const Exprs parts{discarded(*expr.operands[0]), discarded(*expr.operands[1])};
+  return make(Expr::Kind::Comma, expr.location, parts[1]->type, parts);
+}
+
 const Stmt* Checker::loop(const syntax::Stmt& stmt) {
   Scope scope{scope_, {}};
   const llvm::SaveAndRestore enter(scope_, &scope);
@@ -104,7 +114,7 @@ const Stmt* Checker::loop(const syntax::Stmt& stmt) {
     }
   }
   Stmt* loop = makeStmt(Kind::Loop, stmt.location, stmt.value ? condition(*stmt.value) : nullptr);
-  loop->step = stmt.step ? value(*stmt.step) : nullptr;
+  loop->step = stmt.step ? discarded(*stmt.step) : nullptr;
   loop->testsLast = stmt.kind == SyntaxKind::DoWhile;
   const llvm::SaveAndRestore inside(loopDepth_, loopDepth_ + 1);
   loop->children.push_back(statement(*stmt.children.back()));

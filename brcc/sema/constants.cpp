@@ -2,90 +2,203 @@
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/APSInt.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Error.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
 
 namespace brcc::sema {
 namespace {
 
 using Kind = Expr::Kind;
+using Numbers = std::vector<Number>;
 
-Expr integerLiteral(uint64_t value, const Type* type) {
-  Expr literal;
-  literal.kind = Kind::Integer;
-  literal.type = type;
-  literal.integer = value;
-  return literal;
+size_t numberCount(const Type& type) {
+  size_t count = type.isArray() ? type.count * numberCount(*type.element) : type.width;
+  for (const Type::Member& member : type.members) count += numberCount(*member.type);
+  return count;
 }
 
-/// Takes one byte, which may be written as an escape, from inside a literal.
-std::optional<char> consumeCharacter(llvm::StringRef& text) {
-  constexpr llvm::StringLiteral kEscapes = "abefnrtv\\'\"?";
-  constexpr llvm::StringLiteral kMeanings = "\a\b\033\f\n\r\t\v\\'\"?";
-  const bool isEscape = text.consume_front("\\");
-  if (!isEscape || kEscapes.contains(text.front())) {
-    const char byte = isEscape ? kMeanings[kEscapes.find(text.front())] : text.front();
-    text = text.drop_front();
-    return byte;
+/// A double has over twice a float's digits, so a float's operation may be done in double.
+Number roundTo(double real, Scalar scalar) {
+  return {.real = scalar == Scalar::Double ? real : static_cast<float>(real)};
+}
+
+llvm::APSInt asInteger(Number number, Scalar scalar) {
+  return llvm::APSInt(llvm::APInt(64, number.integer), !isSigned(scalar));
+}
+
+Number convert(Number number, Scalar from, Scalar to) {
+  if (to == Scalar::Bool) return {number.integer != 0 || number.real != 0};
+  if (!isFloating(from)) {
+    if (!isFloating(to)) return {wrap(number.integer, to)};
+    llvm::APFloat real(to == Scalar::Double ? llvm::APFloat::IEEEdouble()
+                                            : llvm::APFloat::IEEEsingle());
+    real.convertFromAPInt(asInteger(number, from), isSigned(from),
+                          llvm::APFloat::rmNearestTiesToEven);
+    return {.real = real.convertToDouble()};
   }
-  const bool isHex = text.consume_front("x");
-  const llvm::StringRef digits =
-      isHex ? text.take_while(llvm::isHexDigit)
-            : text.take_front(std::min<size_t>(text.find_first_not_of("01234567"), 3));
-  text = text.drop_front(digits.size());
-  uint8_t code = 0;
-  if (digits.getAsInteger(isHex ? 16 : 8, code)) return std::nullopt;
-  return static_cast<char>(code);
+  if (isFloating(to)) return roundTo(number.real, to);
+  llvm::APSInt whole(8 * sizeOf(to), !isSigned(to));
+  bool isExact = false;
+  llvm::APFloat(number.real).convertToInteger(whole, llvm::APFloat::rmTowardZero, &isExact);
+  return {wrap(whole.getZExtValue(), to)};
 }
 
-std::optional<Expr> parseCharacter(llvm::StringRef text, const TypeTable& types) {
-  text = text.drop_front();
-  const std::optional<char> byte = consumeCharacter(text);
-  if (!byte || text != "'") return std::nullopt;
-  return integerLiteral(static_cast<int8_t>(*byte), types.numeric(Scalar::Char));
+template <typename T>
+std::optional<bool> compare(Operator op, const T& a, const T& b) {
+  switch (op) {
+  case Operator::Equal: return a == b;
+  case Operator::NotEqual: return a != b;
+  case Operator::Less: return a < b;
+  case Operator::LessEqual: return a <= b;
+  case Operator::Greater: return a > b;
+  case Operator::GreaterEqual: return a >= b;
+  default: return std::nullopt;
+  }
 }
 
-std::optional<Expr> parseInteger(llvm::StringRef text, const TypeTable& types) {
-  const llvm::StringRef digits = text.rtrim("ul");
-  const llvm::StringRef suffix = text.drop_front(digits.size());
-  uint64_t value = 0;
-  if (digits.getAsInteger(0, value) || suffix.count('u') > 1 || suffix.count('l') > 2) {
+std::optional<llvm::APSInt> onIntegers(const Expr& expr, const llvm::APSInt& a,
+                                       const llvm::APSInt& b) {
+  if (expr.kind == Kind::Builtin) {
+    if (expr.builtin == Builtin::Min) return std::min(a, b);
+    if (expr.builtin == Builtin::Max) return std::max(a, b);
+    if (expr.builtin == Builtin::Abs) return a.isNegative() ? -a : a;
     return std::nullopt;
   }
-  const bool isUnsigned = suffix.contains('u');
-  const bool isLong = suffix.contains('l');
-  const bool mayBeUnsigned = isUnsigned || digits.starts_with("0");
-  Scalar scalar = Scalar::ULong;
-  if (!isUnsigned && value <= INT64_MAX) scalar = Scalar::Long;
-  if (!isLong && mayBeUnsigned && value <= UINT32_MAX) scalar = Scalar::UInt;
-  if (!isLong && !isUnsigned && value <= INT32_MAX) scalar = Scalar::Int;
-  return integerLiteral(value, types.numeric(scalar));
+  const auto count = static_cast<unsigned>(b.getZExtValue() % (8 * sizeOf(expr.type->scalar)));
+  switch (expr.op) {
+  case Operator::Add: return a + b;
+  case Operator::Subtract: return a - b;
+  case Operator::Multiply: return a * b;
+  case Operator::Divide: return b.isZero() ? b : a / b;
+  case Operator::Remainder: return b.isZero() ? b : a % b;
+  case Operator::ShiftLeft: return a << count;
+  case Operator::ShiftRight: return a >> count;
+  case Operator::LogicalAnd:
+  case Operator::BitAnd: return a & b;
+  case Operator::LogicalOr:
+  case Operator::BitOr: return a | b;
+  case Operator::BitXor: return a ^ b;
+  case Operator::Negate: return -a;
+  case Operator::BitNot: return ~a;
+  default: return llvm::APSInt::get(a.isZero());
+  }
 }
 
-std::optional<llvm::APFloat> parseDigits(llvm::StringRef digits, const llvm::fltSemantics& format) {
-  llvm::APFloat value(format);
-  auto status = value.convertFromString(digits, llvm::APFloat::rmNearestTiesToEven);
-  if (llvm::errorToBool(status.takeError())) return std::nullopt;
-  return value;
+std::optional<double> onReals(const Expr& expr, double x, double y) {
+  if (expr.kind != Kind::Builtin) {
+    switch (expr.op) {
+    case Operator::Add: return x + y;
+    case Operator::Subtract: return x - y;
+    case Operator::Multiply: return x * y;
+    case Operator::Divide: return x / y;
+    case Operator::Remainder: return std::fmod(x, y);
+    default: return -x;
+    }
+  }
+  switch (expr.builtin) {
+#define MATH_FUNCTION(name, spelling, arguments) \
+  case Builtin::name: return std::spelling arguments;
+#include "ir/math_functions.def"
+#undef MATH_FUNCTION
+  case Builtin::Abs:
+  case Builtin::Fabs: return std::abs(x);
+  case Builtin::Min:
+  case Builtin::Fmin: return std::fmin(x, y);
+  case Builtin::Max:
+  case Builtin::Fmax: return std::fmax(x, y);
+  case Builtin::Floor: return std::floor(x);
+  case Builtin::Ceil: return std::ceil(x);
+  case Builtin::Trunc: return std::trunc(x);
+  case Builtin::Round: return std::round(x);
+  case Builtin::Sqrt: return std::sqrt(x);
+  case Builtin::Ldexp:
+    return std::ldexp(
+        x, static_cast<int>(convert({.real = y}, Scalar::Double, Scalar::Short).integer));
+  default: return std::nullopt;
+  }
 }
 
-std::optional<Expr> parseFloating(llvm::StringRef text, const TypeTable& types) {
-  const bool isFloat = text.consume_back("f");
-  const bool isDouble = !isFloat && text.consume_back("l");
-  const auto single = parseDigits(text, llvm::APFloat::IEEEsingle());
-  const auto precise = parseDigits(text, llvm::APFloat::IEEEdouble());
-  if (!single || !precise || !(llvm::isHexDigit(text.back()) || text.back() == '.') ||
-      text.back() == 'e') {
+/// One component of an operator or a built-in. With one operand, `x` and `y` are both that.
+std::optional<Number> apply(const Expr& expr, Number x, Number y) {
+  const Scalar scalar = expr.operands[0]->type->scalar;
+  const llvm::APSInt a = asInteger(x, scalar);
+  const llvm::APSInt b = asInteger(y, scalar);
+  if (expr.kind == Kind::Binary) {
+    const auto truth =
+        isFloating(scalar) ? compare(expr.op, x.real, y.real) : compare(expr.op, a, b);
+    if (truth) return Number{*truth};
+  }
+  if (isFloating(scalar)) {
+    const auto real = onReals(expr, x.real, y.real);
+    return real ? std::optional(roundTo(*real, scalar)) : std::nullopt;
+  }
+  const auto integer = onIntegers(expr, a, b);
+  return integer ? std::optional(Number{wrap(integer->getZExtValue(), scalar)}) : std::nullopt;
+}
+
+std::optional<Numbers> evaluateOperation(const Expr& expr) {
+  if (expr.operands.empty() || expr.operands.size() > 2 || !expr.type->isNumeric()) {
     return std::nullopt;
   }
-  Expr literal;
-  literal.kind = Kind::Floating;
-  literal.type = types.numeric(isDouble ? Scalar::Double : Scalar::Float);
-  literal.single = single->convertToFloat();
-  literal.floating = precise->convertToDouble();
-  literal.isFlexible = !isFloat && !isDouble;
-  return literal;
+  std::optional<Numbers> left = evaluate(*expr.operands.front());
+  if (!left) return left;
+  const auto right = expr.operands.size() == 1 ? left : evaluate(*expr.operands.back());
+  if (!right) return right;
+  for (auto [x, y] : llvm::zip(*left, *right)) {
+    const std::optional<Number> result = apply(expr, x, y);
+    if (!result) return std::nullopt;
+    x = *result;
+  }
+  return left;
 }
+
+/// The numbers of `part`, which start at `first` among those of its base.
+std::optional<Numbers> evaluatePart(const Expr& part, size_t first) {
+  const Expr& base = *part.operands[0];
+  // A table is not copied for the sake of one element.
+  const bool isNamed = base.kind == Kind::Variable;
+  const Numbers computed = isNamed ? Numbers() : evaluate(base).value_or(Numbers());
+  const llvm::ArrayRef<Number> whole = isNamed ? base.variable->known : computed;
+  if (whole.empty()) return std::nullopt;
+  return whole.slice(first, numberCount(*part.type)).vec();
+}
+
+std::optional<Numbers> evaluateIndex(const Expr& expr) {
+  const Type& whole = *expr.operands[0]->type;
+  const std::optional<int64_t> index = evaluateInteger(*expr.operands[1]);
+  if (!index || static_cast<uint64_t>(*index) >= std::max(whole.count, whole.width)) {
+    return std::nullopt;
+  }
+  return evaluatePart(expr, *index * numberCount(*expr.type));
+}
+
+std::optional<Numbers> evaluateConstruct(const Expr& expr) {
+  Numbers numbers;
+  for (const Expr* operand : expr.operands) {
+    const std::optional<Numbers> part = evaluate(*operand);
+    if (!part) return std::nullopt;
+    llvm::append_range(numbers, *part);
+  }
+  numbers.resize(numberCount(*expr.type));
+  return numbers;
+}
+
+/// A swizzle or a conversion: each component comes from one of the operand's.
+std::optional<Numbers> evaluateComponents(const Expr& expr) {
+  const Expr& operand = *expr.operands[0];
+  const std::optional<Numbers> given = evaluate(operand);
+  if (!given) return std::nullopt;
+  Numbers numbers;
+  for (size_t i = 0; i < expr.type->width; ++i) {
+    const size_t source =
+        expr.kind == Kind::Swizzle ? expr.components[i] : std::min(i, given->size() - 1);
+    numbers.push_back(convert((*given)[source], operand.type->scalar, expr.type->scalar));
+  }
+  return numbers;
+}
+
+}  // namespace
 
 int64_t wrap(uint64_t value, Scalar scalar) {
   if (scalar == Scalar::Bool) return value != 0;
@@ -94,99 +207,52 @@ int64_t wrap(uint64_t value, Scalar scalar) {
                           : static_cast<int64_t>(value & llvm::maxUIntN(bits));
 }
 
-uint64_t evaluateBinary(Operator op, const llvm::APSInt& a, const llvm::APSInt& b, unsigned bits) {
-  const auto count = static_cast<unsigned>(b.getZExtValue() % bits);
-  switch (op) {
-  case Operator::Add: return (a + b).getZExtValue();
-  case Operator::Subtract: return (a - b).getZExtValue();
-  case Operator::Multiply: return (a * b).getZExtValue();
-  case Operator::Divide: return b.isZero() ? 0 : (a / b).getZExtValue();
-  case Operator::Remainder: return b.isZero() ? 0 : (a % b).getZExtValue();
-  case Operator::ShiftLeft: return (a << count).getZExtValue();
-  case Operator::ShiftRight: return (a >> count).getZExtValue();
-  case Operator::LogicalAnd:
-  case Operator::BitAnd: return (a & b).getZExtValue();
-  case Operator::LogicalOr:
-  case Operator::BitOr: return (a | b).getZExtValue();
-  case Operator::BitXor: return (a ^ b).getZExtValue();
-  case Operator::Equal: return a == b;
-  case Operator::NotEqual: return a != b;
-  case Operator::Less: return a < b;
-  case Operator::LessEqual: return a <= b;
-  case Operator::Greater: return a > b;
-  default: return a >= b;
-  }
-}
-
-std::optional<uint64_t> evaluateOperation(const Expr& expr, llvm::ArrayRef<int64_t> values) {
-  const Scalar scalar = expr.operands[0]->type->scalar;
-  const auto number = [&](size_t i) {
-    return llvm::APSInt(llvm::APInt(64, values[i]), !isSigned(scalar));
-  };
+std::optional<Numbers> evaluate(const Expr& expr) {
   switch (expr.kind) {
-  case Kind::Convert: return values[0];
-  case Kind::Conditional: return values[0] ? values[1] : values[2];
+  case Kind::Integer: return Numbers{{static_cast<int64_t>(expr.integer)}};
+  case Kind::Floating:
+    return Numbers{{.real = expr.type->scalar == Scalar::Double ? expr.floating : expr.single}};
+  case Kind::Variable:
+    return expr.variable->known.empty() ? std::nullopt : std::optional(expr.variable->known);
+  case Kind::Member: {
+    size_t first = 0;
+    for (unsigned i = 0; i < expr.member; ++i) {
+      first += numberCount(*expr.operands[0]->type->members[i].type);
+    }
+    return evaluatePart(expr, first);
+  }
+  case Kind::Index: return evaluateIndex(expr);
+  case Kind::Construct: return evaluateConstruct(expr);
+  case Kind::Swizzle:
+  case Kind::Convert: return evaluateComponents(expr);
   case Kind::Unary:
-    if (expr.op == Operator::LogicalNot) return values[0] == 0;
-    return (expr.op == Operator::Negate ? -number(0) : ~number(0)).getZExtValue();
+  case Kind::Binary:
+  case Kind::Builtin: return evaluateOperation(expr);
   case Kind::Logical:
-  case Kind::Binary: return evaluateBinary(expr.op, number(0), number(1), 8 * sizeOf(scalar));
-  case Kind::Builtin:
-    if (expr.builtin == Builtin::Min) return std::min(number(0), number(1)).getZExtValue();
-    if (expr.builtin == Builtin::Max) return std::max(number(0), number(1)).getZExtValue();
-    return std::nullopt;
+  case Kind::Conditional: {
+    const std::optional<int64_t> test = evaluateInteger(*expr.operands[0]);
+    if (!test) return std::nullopt;
+    if (expr.kind == Kind::Conditional) return evaluate(*expr.operands[*test ? 1 : 2]);
+    const bool isDecided = (*test != 0) == (expr.op == Operator::LogicalOr);
+    return isDecided ? Numbers{{*test}} : evaluate(*expr.operands[1]);
+  }
   default: return std::nullopt;
   }
 }
 
-}  // namespace
-
-std::optional<Expr> parseLiteral(llvm::StringRef text, const TypeTable& types) {
-  if (text.starts_with("'")) return parseCharacter(text, types);
-  std::string plain = text.lower();
-  std::erase(plain, '\'');
-  const bool isFloating = plain.find_first_of(plain.starts_with("0x") ? ".p" : ".ef") != plain.npos;
-  return isFloating ? parseFloating(plain, types) : parseInteger(plain, types);
-}
-
-std::optional<std::string> parseString(llvm::StringRef text) {
-  std::string bytes;
-  while (!text.empty()) {
-    if (text.consume_front("\"")) continue;
-    const std::optional<char> byte = consumeCharacter(text);
-    if (!byte) return std::nullopt;
-    if (*byte == '\0') break;
-    bytes += *byte;
-  }
-  return bytes;
-}
-
 std::optional<int64_t> evaluateInteger(const Expr& expr) {
   if (!expr.type->isIntegral() || !expr.type->isScalar()) return std::nullopt;
-  if (expr.kind == Kind::Integer) return static_cast<int64_t>(expr.integer);
-  if (expr.kind == Kind::Variable) {
-    const Expr* value = expr.variable->initializer;
-    const bool isKnown = expr.variable->isConst && value && value->kind == Kind::Integer;
-    return isKnown ? evaluateInteger(*value) : std::nullopt;
-  }
-  llvm::SmallVector<int64_t, 3> values;
-  for (const Expr* operand : expr.operands) {
-    const auto value = evaluateInteger(*operand);
-    if (!value) return std::nullopt;
-    values.push_back(*value);
-  }
-  if (values.empty()) return std::nullopt;
-  const auto result = evaluateOperation(expr, values);
-  return result ? std::optional(wrap(*result, expr.type->scalar)) : std::nullopt;
+  const std::optional<Numbers> numbers = evaluate(expr);
+  return numbers ? std::optional(numbers->front().integer) : std::nullopt;
 }
 
 bool isConstant(const Expr& expr) {
   switch (expr.kind) {
-  case Kind::Variable:
-    return expr.variable->storage == Variable::Storage::Table || evaluateInteger(expr);
+  case Kind::Variable: return expr.variable->storage == Variable::Storage::Table;
   case Kind::Element:
   case Kind::Assign:
   case Kind::Exchange:
+  case Kind::OldValue:
   case Kind::Call:
   case Kind::IndexOf: return false;
   case Kind::Builtin:

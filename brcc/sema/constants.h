@@ -1,4 +1,4 @@
-// Literals, and the integer constant expressions that sizes, labels and templates need.
+// Works out the constant expressions that sizes, labels, enumerators and templates need.
 #pragma once
 
 #include <optional>
@@ -7,14 +7,15 @@
 
 namespace brcc::sema {
 
-/// Reads a C number or character. The result lacks its location.
-std::optional<Expr> parseLiteral(llvm::StringRef text, const TypeTable& types);
+/// The numbers of a value that is known without running anything, in the order of their offsets.
+/// It covers operators, casts, the parts of constants, and the built-ins that C++ has too.
+std::optional<std::vector<Number>> evaluate(const Expr& expr);
 
-/// Reads adjacent string literals, up to the first NUL.
-std::optional<std::string> parseString(llvm::StringRef text);
-
-/// The value of a scalar integer expression that is known without running anything.
+/// The same for a scalar integer.
 std::optional<int64_t> evaluateInteger(const Expr& expr);
+
+/// What an integer becomes in that type, sign-extended if the type is signed.
+int64_t wrap(uint64_t value, Scalar scalar);
 
 /// Whether an expression is made of literals, constants and arithmetic alone.
 bool isConstant(const Expr& expr);

@@ -5,27 +5,69 @@ namespace {
 
 using Synonym = std::pair<llvm::StringRef, llvm::StringRef>;
 
+/// Each name with what follows "write".
 constexpr Synonym kNames[] = {
-    {"mix", "lerp(a, b, t)"},
-    {"fract", "frac(x)"},
-    {"mod", "x - y * floor(x / y)', or 'fmod(x, y)"},
-    {"inversesqrt", "rsqrt(x)"},
-    {"mad", "a * b + c"},
-    {"select", "condition ? a : b"},
-    {"floatBitsToInt", "as_int(x)"},
-    {"intBitsToFloat", "as_float(x)"},
+    {"auto", "the type out"},
+    {"half", "'float'"},
+    {"mix", "'lerp(a, b, t)'"},
+    {"fract", "'frac(x)'"},
+    {"mod", "'x - y * floor(x / y)', or 'fmod(x, y)' for the sign of x"},
+    {"inversesqrt", "'rsqrt(x)'"},
+    {"mad", "'a * b + c'"},
+    {"select", "'condition ? whenTrue : whenFalse'"},
+    {"reflect", "'v - 2 * dot(n, v) * n'"},
+    {"floatBitsToInt", "'as_int(x)'"},
+    {"intBitsToFloat", "'as_float(x)'"},
+    {"atomic_add", "'atomicAdd(place, value)'"},
+    {"atomicSub", "'atomicAdd(place, -value)'"},
+    {"atomicExch", "'atomicExchange(place, value)'"},
+    {"atomicXor", "a loop around 'atomicCompareExchange(place, old, old ^ value)'"},
+    {"atomicCAS", "'atomicCompareExchange(place, expected, value)'"},
+    {"get_global_id", "'instance().x', with .y or .z for the other axes"},
+    {"gl_GlobalInvocationID", "'instance()'"},
+    {"labs", "'abs(x)'"},
+    {"llabs", "'abs(x)'"},
+};
+
+/// These need a work-group.
+constexpr Synonym kGroupNames[] = {
     {"barrier", "syncGroup()"},
     {"__syncthreads", "syncGroup()"},
-    {"atomic_add", "atomicAdd(place, value)"},
-    {"atomicCAS", "atomicCompareExchange(place, expected, value)"},
-    {"get_global_id", "instance()"},
-    {"gl_GlobalInvocationID", "instance()"},
-    {"get_local_id", "instanceInGroup()"},
+    {"get_local_id", "instanceInGroup().x"},
     {"threadIdx", "instanceInGroup()"},
-    {"get_group_id", "groupId()"},
+    {"get_group_id", "groupId().x"},
     {"blockIdx", "groupId()"},
-    {"get_local_size", "groupSize()"},
+    {"get_local_size", "groupSize().x"},
     {"blockDim", "groupSize()"},
+};
+
+/// The functions of <math.h> that kernels lack, with what follows "write" if anything is as good.
+constexpr Synonym kMathFunctions[] = {
+    {"log1p", "'1 + x == 1 ? x : log(1 + x) * (x / ((1 + x) - 1))'"},
+    {"expm1", "'2 * exp(x / 2) * sinh(x / 2)' where x is small, and 'exp(x) - 1' elsewhere"},
+    {"exp10", "'pow(10, x)'"},
+    {"cbrt", "'sign(x) * pow(abs(x), 1.0 / 3)'"},
+    {"hypot", "'length(float2(x, y))', or the same with double2"},
+    {"copysign", "'y < 0 || 1 / y < 0 ? -abs(x) : abs(x)'"},
+    {"fdim", "'max(x - y, 0)'"},
+    {"scalbn", "'ldexp(x, n)'"},
+    {"lround", "'(long)round(x)'"},
+    {"llround", "'(long)round(x)'"},
+    {"sincos", "'sin(x)' and 'cos(x)'"},
+    {"acosh", ""},
+    {"asinh", ""},
+    {"atanh", ""},
+    {"erfc", ""},
+    {"ilogb", ""},
+    {"lgamma", ""},
+    {"logb", ""},
+    {"lrint", ""},
+    {"nearbyint", ""},
+    {"nextafter", ""},
+    {"remainder", ""},
+    {"rint", ""},
+    {"signbit", ""},
+    {"tgamma", ""},
 };
 
 /// Each is followed by a width.
@@ -37,9 +79,18 @@ constexpr Synonym kVectors[] = {
 }  // namespace
 
 std::string adviseOnForeignName(llvm::StringRef name) {
-  if (name == "auto") return "; write the type out";
   for (const auto& [foreign, own] : kNames) {
-    if (name == foreign) return "; write '" + own.str() + "'";
+    if (name == foreign) return "; write " + own.str();
+  }
+  for (const auto& [foreign, own] : kGroupNames) {
+    if (name == foreign) {
+      return "; write '" + own.str() + "', in a kernel with Attribute[GroupSize(x, y, z)]";
+    }
+  }
+  for (const auto& [foreign, own] : kMathFunctions) {
+    if (name == foreign || name == foreign.str() + "f") {
+      return own.empty() ? "; kernels lack this function of C" : "; write " + own.str();
+    }
   }
   const bool hasWidth = name.ends_with("2") || name.ends_with("3") || name.ends_with("4");
   for (const auto& [foreign, own] : kVectors) {

@@ -27,6 +27,13 @@ enum class Builtin : uint8_t {
 #undef BUILTIN
 };
 
+/// One number of a value that is known when compiling. Its type says which member holds it, and
+/// the other is 0.
+struct Number {
+  int64_t integer = 0;
+  double real = 0;
+};
+
 struct Variable {
   enum class Storage : uint8_t {
     Local,
@@ -51,6 +58,8 @@ struct Variable {
   /// The N of `vout[N]`, or 0 if there is no bound.
   uint32_t pushBound = 0;
   const Expr* initializer = nullptr;
+  /// The numbers of a `const` whose value is known, in the order of their offsets.
+  std::vector<Number> known;
 
   bool isIndexed() const { return role == Role::Gather || role == Role::Scatter; }
   /// Whether a call copies the parameter back to its argument.
@@ -103,7 +112,7 @@ struct Expr {
   /// Both are rounded straight from the digits.
   double floating = 0;
   float single = 0;
-  /// Made of unsuffixed literals alone: a float, unless it meets a double.
+  /// Made of unsuffixed literals and integers alone: a float, unless it meets a double.
   bool isFlexible = false;
 
   bool isError() const { return type->isError(); }

@@ -74,7 +74,8 @@ std::vector<brook::abi::Field> fieldsOf(const Type& type) {
 }
 
 std::string hostSpelling(const Type& type) {
-  return type.isScalar() ? kScalars[static_cast<size_t>(type.scalar)].hostName : type.name;
+  return type.isScalar() && !type.isEnum ? kScalars[static_cast<size_t>(type.scalar)].hostName
+                                         : type.name;
 }
 
 TypeTable::TypeTable() {
@@ -117,6 +118,13 @@ const Type* TypeTable::array(const Type* element, uint32_t count) {
   return known = &type;
 }
 
+const Type* TypeTable::enumeration(std::string name, Scalar scalar) {
+  Type& type = types_.emplace_back(*numeric(scalar));
+  type.name = std::move(name);
+  type.isEnum = true;
+  return &type;
+}
+
 const Type* TypeTable::record(std::string name, std::vector<Type::Member> members) {
   Type& type = types_.emplace_back();
   type.kind = Type::Kind::Record;
@@ -134,6 +142,14 @@ const Type* TypeTable::record(std::string name, std::vector<Type::Member> member
 const Type* TypeTable::valueType(const Type* type) const {
   const bool isFixed = type->isNumeric() && type->scalar >= Scalar::Fixed;
   return isFixed ? numeric(Scalar::Float, type->width) : type;
+}
+
+bool TypeTable::areAlike(const Type* a, const Type* b) const {
+  if (a->isArray() && b->isArray()) return a->count == b->count && areAlike(a->element, b->element);
+  const auto plain = [&](const Type* type) {
+    return type->isEnum ? numeric(type->scalar) : valueType(type);
+  };
+  return plain(a) == plain(b);
 }
 
 std::vector<std::string> TypeTable::builtinNames() const {

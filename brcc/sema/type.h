@@ -42,6 +42,8 @@ struct Type {
   /// Numeric: a scalar has width 1.
   Scalar scalar = Scalar::Int;
   unsigned width = 0;
+  /// An enum is its integer type under a name of its own, which only host code tells apart.
+  bool isEnum = false;
   /// Array: the count is 0 in a `shared` parameter, which takes arrays of any length.
   const Type* element = nullptr;
   uint32_t count = 0;
@@ -72,11 +74,14 @@ public:
   const Type* voidType() const { return builtins_.lookup("void"); }
   const Type* numeric(Scalar scalar, unsigned width = 1) const;
   const Type* array(const Type* element, uint32_t count);
+  const Type* enumeration(std::string name, Scalar scalar);
   /// Sets the members' offsets as a C compiler does.
   const Type* record(std::string name, std::vector<Type::Member> members);
 
   /// What reading a variable of this type gives: `fixed` and `shortfixed` are floats in a kernel.
   const Type* valueType(const Type* type) const;
+  /// Whether a kernel may take storage of one type for that of the other.
+  bool areAlike(const Type* a, const Type* b) const;
 
   /// Null if there is none.
   const Type* builtin(llvm::StringRef name) const { return builtins_.lookup(name); }

@@ -91,6 +91,7 @@ private:
         ++index;  // Once for `reduce kernel`.
       }
     }
+    if (!isLibrarys) addObstacles(first, shape);
     if (tokens_[first].isOneOf({"namespace", "static_assert"})) return shape.last;
     if (shape.function && !shape.isTypedef) {
       addHostName(*shape.function, /*isFunction=*/true);
@@ -111,6 +112,31 @@ private:
     }
     if (isShared || declaresTag) add(SourceDeclaration::Kind::Shared, std::move(range));
     return shape.last;
+  }
+
+  /// Notes the types and constants of a namespace, a template or a function, for messages.
+  void addObstacles(size_t first, const Shape& shape) {
+    const bool isNamespace = tokens_[first].is("namespace");
+    const char* reason = isNamespace      ? "is declared in a namespace; move it to file scope"
+                         : shape.function ? "is declared in a host function; move it to file scope"
+                         : tokens_[first].is("template")
+                             ? "is a template; declare a plain struct in its place"
+                             : nullptr;
+    for (size_t index = first + 1; reason && index < shape.last; ++index) {
+      const bool isTag = isTagKeyword(tokens_[index - 1]) && tokens_[index + 1].isOneOf({"{", ":"});
+      const bool isDeclared = tokens_[index + 1].isOneOf({";", "=", "["}) &&
+                              (tokens_[index - 1].is("}") || tokens_[index - 1].isWord());
+      if (isName(tokens_[index]) && (isTag || (isNamespace && isDeclared))) {
+        outline_.kernelSource.obstacles.try_emplace(tokens_[index].text,
+                                                    Obstacle{reason, tokens_[index].location});
+      }
+      // The members of a struct and the locals of a function are not the namespace's names.
+      if (isNamespace && tokens_[index].is("{") &&
+          (tokens_[index - 1].is(")") || isTagKeyword(tokens_[index - 1]) ||
+           isTagKeyword(tokens_[index - 2]))) {
+        index = tokens_.next(index) - 1;
+      }
+    }
   }
 
   bool isInLibrary(const Token& token) const {

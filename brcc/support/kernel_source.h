@@ -44,10 +44,19 @@ struct HostName {
   Location location;
 };
 
+/// Why kernels cannot use a name that the file declares.
+struct Obstacle {
+  /// Follows "because it ".
+  std::string reason;
+  Location location;
+};
+
 struct KernelSource {
   /// In source order.
   std::vector<SourceDeclaration> declarations;
   llvm::StringMap<HostName> hostNames;
+  /// The types and constants that are declared where kernels do not look.
+  llvm::StringMap<Obstacle> obstacles;
   /// The reduce functions that host code gives to streamGatherOp or streamScatterOp, which apply
   /// them in order. So they need not be associative.
   llvm::StringSet<> indexedOperators;

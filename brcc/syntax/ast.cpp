@@ -37,6 +37,7 @@ public:
     if (type.kind == TypeSpecifier::Kind::Struct) out_ << " struct";
     if (type.kind == TypeSpecifier::Kind::Enum) out_ << " enum";
     if (!type.name.text.empty()) out_ << ' ' << type.name.text;
+    if (!type.underlying.text.empty()) out_ << " : " << type.underlying.text;
     for (const Declarator& declarator : declaration.declarators) {
       out_ << ' ' << declarator.name.text << (declarator.isStream ? "<>" : "");
       for (const Expr* dimension : declarator.dimensions) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "support/kernel_source.h"
 #include "support/location.h"
 
 namespace brcc::syntax {
@@ -45,7 +46,7 @@ struct Expr {
     Number,          // text
     Character,       // text, with its quotes
     String,          // text: adjacent literals, each with its quotes
-    Name,            // text
+    Name,            // text, which keeps its qualifiers: "Kind::Air"
     TypeName,        // text; only as a template argument or under SizeOf
     IndexOf,         // text
     SizeOf,          // operand
@@ -73,6 +74,7 @@ struct Expr {
   std::vector<const Expr*> templateArguments;
   /// The length of the longest path to a leaf. The parser bounds it, so recursion is safe.
   unsigned depth = 1;
+  bool isParenthesized = false;
 };
 
 struct Name {
@@ -116,6 +118,9 @@ struct TypeSpecifier {
   Name name;
   std::vector<const Declaration*> members;
   std::vector<Enumerator> enumerators;
+  /// Of an enum: the type after the colon, if any, and whether it is an `enum class`.
+  Name underlying = {};
+  bool isScoped = false;
 };
 
 /// Variables, members or typedefs that share one type specifier. A parameter has one declarator.
@@ -187,6 +192,8 @@ struct Item {
 /// Owns the nodes of one file.
 struct Unit {
   std::vector<Item> items;
+  /// Those of the source, and the names in the shared declarations that are beyond the grammar.
+  llvm::StringMap<Obstacle> obstacles;
   std::deque<Expr> expressions;
   std::deque<Stmt> statements;
   std::deque<Declaration> declarations;

@@ -40,6 +40,7 @@ TokenKind scan(const unsigned char*& start, const unsigned char*& cursor) {
       "return" { return T::RETURN; }
       "sizeof" { return T::SIZEOF; }
       "static" { return T::STATIC; }
+      "static_cast" { return T::STATIC_CAST; }
       "struct" { return T::STRUCT; }
       "switch" { return T::SWITCH; }
       "template" { return T::TEMPLATE; }
@@ -61,6 +62,7 @@ TokenKind scan(const unsigned char*& start, const unsigned char*& cursor) {
       "," { return T::COMMA; }
       ";" { return T::SEMICOLON; }
       ":" { return T::COLON; }
+      "::" { return T::SCOPE; }
       "?" { return T::QUESTION; }
       "." { return T::DOT; }
       "+" { return T::PLUS; }

@@ -18,8 +18,7 @@ std::string describe(llvm::ArrayRef<Parser::symbol_kind_type> expected) {
   };
   if (has(Symbol::S_WHILE) && has(Symbol::S_IF)) return "a statement";
   if (has(Symbol::S_NUMBER)) return "an expression";
-  if (has(Symbol::S_TYPE_NAME)) return "a type";
-  if (has(Symbol::S_NAME) && has(Symbol::S_CONST)) return "a name";
+  if (has(Symbol::S_TYPE_NAME)) return has(Symbol::S_NAME) ? "a name" : "a type";
   for (const auto closer : {Symbol::S_RIGHT_PAREN, Symbol::S_RIGHT_BRACKET, Symbol::S_SEMICOLON,
                             Symbol::S_RIGHT_BRACE, Symbol::S_COLON}) {
     if (has(closer)) return "'" + std::string(Parser::symbol_name(closer)) + "'";
@@ -60,6 +59,7 @@ void Parser::error(const Location& where, const std::string& message) {
 Unit parse(const KernelSource& source, llvm::ArrayRef<std::string> builtinTypes,
            Diagnostics& diagnostics) {
   Unit unit;
+  unit.obstacles = source.obstacles;
   KnownNames names;
   names.types.insert(builtinTypes.begin(), builtinTypes.end());
   for (const auto& [index, declaration] : llvm::enumerate(source.declarations)) {

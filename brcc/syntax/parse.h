@@ -9,7 +9,8 @@
 namespace brcc::syntax {
 
 /// Parses each declaration by itself, so that an error in one does not spread. A shared declaration
-/// that is beyond the grammar is left out without an error: it is host code.
+/// that is beyond the grammar is left out without an error, since it may be host code, and
+/// its names become obstacles.
 Unit parse(const KernelSource& source, llvm::ArrayRef<std::string> builtinTypes,
            Diagnostics& diagnostics);
 

@@ -55,13 +55,13 @@ static Parser::symbol_type yylex(TokenFeed& feed, TreeBuilder& build) {
 %token IGNORED "inline" INDEXOF "indexof" ITER "iter" KERNEL "kernel" OUT "out" REDUCE "reduce"
 %token RETURN "return" SHARED "shared" SIZEOF "sizeof" STATIC "static" STRUCT "struct"
 %token SWITCH "switch" TEMPLATE "template" TYPEDEF "typedef" TYPENAME "typename" USING "using"
-%token VOUT "vout" WHILE "while"
+%token STATIC_CAST "static_cast" VOUT "vout" WHILE "while"
 %token LEFT_PAREN "(" RIGHT_PAREN ")" LEFT_BRACKET "[" RIGHT_BRACKET "]" LEFT_BRACE "{"
 %token RIGHT_BRACE "}" COMMA "," SEMICOLON ";" COLON ":" QUESTION "?" DOT "." PLUS "+" MINUS "-"
 %token STAR "*" SLASH "/" PERCENT "%" AMPERSAND "&" BAR "|" CARET "^" TILDE "~" BANG "!"
 %token LESS "<" GREATER ">" LESS_EQUAL "<=" GREATER_EQUAL ">=" EQUAL_EQUAL "==" BANG_EQUAL "!="
 %token SHIFT_LEFT "<<" SHIFT_RIGHT ">>" AND_AND "&&" OR_OR "||" PLUS_PLUS "++" MINUS_MINUS "--"
-%token EQUAL "="
+%token EQUAL "=" SCOPE "::"
 
 %precedence THEN
 %precedence "else" "["
@@ -84,10 +84,10 @@ static Parser::symbol_type yylex(TokenFeed& feed, TreeBuilder& build) {
 %type <std::vector<const Declaration*>> parameter_clause parameters members
 %type <Qualifiers> qualifiers qualifier
 %type <TypeSpecifier> type
-%type <std::vector<Enumerator>> enumerators
+%type <std::vector<Enumerator>> enumerators enum_body
 %type <Enumerator> enumerator
 %type <Declarator> declarator initialized local suffixes
-%type <Name> name tag
+%type <Name> name declared enumerator_name tag underlying
 %type <std::string> cast_type strings
 %type <const Stmt*> statement block simple_statement
 %type <std::vector<const Stmt*>> statements
@@ -124,9 +124,9 @@ template_parameters
 
 template_parameter
   : "typename" name { $$ = {TemplateParameter::Kind::Type, $2}; }
-  | TYPE_NAME name { (void)$1; $$ = {TemplateParameter::Kind::Integer, $2}; }
-  | "kernel" name { $$ = {TemplateParameter::Kind::Kernel, $2}; }
-  | "reduce" name { $$ = {TemplateParameter::Kind::Kernel, $2}; }
+  | TYPE_NAME declared { (void)$1; $$ = {TemplateParameter::Kind::Integer, $2}; }
+  | "kernel" declared { $$ = {TemplateParameter::Kind::Kernel, $2}; }
+  | "reduce" declared { $$ = {TemplateParameter::Kind::Kernel, $2}; }
   ;
 
 parameter_clause
@@ -175,12 +175,12 @@ locals
 
 local
   : initialized { $$ = $1; }
-  | name "(" argument_list ")" { $$.name = $1; $$.initializer = build.expr(E::Call, @2, $3); }
+  | declared "(" argument_list ")" { $$.name = $1; $$.initializer = build.expr(E::Call, @2, $3); }
   | declarator list { $$ = $1; $$.initializer = $2; }
   ;
 
 declarator
-  : name suffixes { $$ = $2; $$.name = $1; }
+  : declared suffixes { $$ = $2; $$.name = $1; }
   ;
 
 suffixes
@@ -242,7 +242,19 @@ type
   | "struct" TYPE_NAME { $$.name = {$2, @2}; }
   | "enum" TYPE_NAME { $$.name = {$2, @2}; }
   | "struct" tag "{" members "}" { $$ = {TypeSpecifier::Kind::Struct, $2, $4, {}}; }
-  | "enum" tag "{" enumerators maybe_comma "}" { $$ = {TypeSpecifier::Kind::Enum, $2, {}, $4}; }
+  | "enum" tag underlying enum_body { $$ = {TypeSpecifier::Kind::Enum, $2, {}, $4, $3}; }
+  | "enum" "struct" TYPE_NAME underlying enum_body
+      { $$ = {TypeSpecifier::Kind::Enum, {$3, @3}, {}, $5, $4, true}; }
+  ;
+
+underlying
+  : %empty {}
+  | ":" name { $$ = $2; }
+  ;
+
+enum_body
+  : "{" "}" {}
+  | "{" enumerators maybe_comma "}" { $$ = $2; }
   ;
 
 tag
@@ -261,11 +273,19 @@ enumerators
   ;
 
 enumerator
-  : name { $$ = {$1, nullptr}; }
-  | name "=" conditional { $$ = {$1, $3}; }
+  : enumerator_name { $$ = {$1, nullptr}; }
+  | enumerator_name "=" conditional { $$ = {$1, $3}; }
   ;
 
-name : NAME { $$ = {$1, @1}; } ;
+// A name that is being declared may be that of a type, which it then hides.
+name
+  : NAME { $$ = {$1, @1}; }
+  | TYPE_NAME { $$ = {$1, @1}; }
+  ;
+
+declared : name { $$ = $1; feed.declareValue($$.text); } ;
+
+enumerator_name : name { $$ = $1; feed.declareEnumerator($$.text); } ;
 
 block
   : "{" statements "}" { $$ = build.stmt(S::Block, @1, nullptr, $2); }
@@ -366,6 +386,7 @@ cast_type
   : TYPE_NAME { $$ = $1; }
   | "const" TYPE_NAME { $$ = $2; }
   | "struct" TYPE_NAME { $$ = $2; }
+  | "enum" TYPE_NAME { $$ = $2; }
   ;
 
 unary
@@ -405,7 +426,9 @@ primary
   | NUMBER { $$ = build.named(E::Number, $1, @1); }
   | CHARACTER { $$ = build.named(E::Character, $1, @1); }
   | strings { $$ = build.named(E::String, $1, @1); }
-  | "(" expression ")" { $$ = $2; }
+  | "(" expression ")" { $$ = build.parenthesized(*$2); }
+  | "static_cast" "<" cast_type ">" "(" expression ")"
+      { $$ = build.named(E::Cast, $3, @1, {$6}); }
   | "(" cast_type ")" list { $$ = build.named(E::Cast, $2, @1, {$4}); }
   | "indexof" NAME { $$ = build.named(E::IndexOf, $2, @2); }
   | "indexof" "(" NAME ")" { $$ = build.named(E::IndexOf, $3, @3); }

@@ -33,9 +33,24 @@ const Token& TokenFeed::at(ptrdiff_t distance) const {
   return index < tokens_.size() ? tokens_[index] : tokens_.back();
 }
 
+void TokenFeed::declareLocal(llvm::StringRef name, bool isType, size_t position) {
+  auto& declarations = locals_[name];
+  while (!declarations.empty() && declarations.back().end <= here()) declarations.pop_back();
+  declarations.push_back({isType, brackets_.endOfScope(position)});
+}
+
+const TokenFeed::LocalName* TokenFeed::findLocal(llvm::StringRef name) const {
+  const auto found = locals_.find(name);
+  if (found == locals_.end()) return nullptr;
+  for (const LocalName& each : llvm::reverse(found->second)) {
+    if (here() < each.end) return &each;
+  }
+  return nullptr;
+}
+
 void TokenFeed::declareType(llvm::StringRef name) {
-  (isInKernel_ ? localTypes_ : fileScope_.types).insert(name);
-  hiddenTypes_.erase(name);
+  if (!isInKernel_) fileScope_.types.insert(name);
+  declareLocal(name, true, here());
 }
 
 void TokenFeed::declareKernel(llvm::StringRef name) {
@@ -44,8 +59,8 @@ void TokenFeed::declareKernel(llvm::StringRef name) {
 }
 
 bool TokenFeed::isType(llvm::StringRef name) const {
-  return (fileScope_.types.contains(name) || localTypes_.contains(name)) &&
-         !hiddenTypes_.contains(name);
+  const LocalName* local = findLocal(name);
+  return local ? local->isType : fileScope_.types.contains(name);
 }
 
 /// A qualifier is always followed by another word, and a variable never is.
@@ -72,14 +87,33 @@ std::string TokenFeed::joinIntegerWords() {
   return sign + base.str() + width.str();
 }
 
+/// The types of <cstdint> lose their `std::`, and `std::numeric_limits<T>::max` keeps its argument.
+std::string TokenFeed::joinQualifiedName() {
+  const bool isGlobal = current().kind == T::SCOPE;
+  std::string name = isGlobal ? "" : current().text.str();
+  if (isGlobal) --position_;
+  while (at(1).kind == T::SCOPE && at(2).kind == T::NAME) {
+    position_ += 2;
+    name += "::" + current().text.str();
+    if (name != "std::numeric_limits" || at(1).kind != T::LESS || at(2).kind != T::NAME) continue;
+    position_ += at(2).text == "std" && at(3).kind == T::SCOPE ? 4 : 2;
+    name += "<" + (isIntegerWord(current().text) ? joinIntegerWords() : current().text.str()) + ">";
+    if (at(1).kind == T::GREATER) ++position_;
+  }
+  llvm::StringRef plain = name;
+  return plain.consume_front("std::") && plain.ends_with("_t") ? plain.str() : name;
+}
+
 TokenKind TokenFeed::classifyWord(std::string& text) {
   if (previous_ == T::DOT) return T::NAME;
+  if (previous_ == T::ENUM && text == "class") return T::STRUCT;
   if (previous_ == T::STRUCT || previous_ == T::ENUM) {
-    declareType(text);
+    // `struct ray` names the type even where a variable hides it, and leaves it hidden.
+    if (!findLocal(text) || at(1).kind == T::LEFT_BRACE) declareType(text);
     return T::TYPE_NAME;
   }
   if (previous_ == T::TYPENAME) {
-    localTypes_.insert(text);
+    declareLocal(text, true, here());
     return T::NAME;
   }
   const TokenKind keyword = llvm::StringSwitch<TokenKind>(text)
@@ -103,14 +137,10 @@ TokenKind TokenFeed::classifyWord(std::string& text) {
     return T::TYPE_NAME;
   }
   if (at(1).kind == T::LESS && at(2).kind != T::GREATER && fileScope_.templates.contains(text) &&
-      !hiddenTypes_.contains(text)) {
+      !findLocal(text)) {
     return T::TEMPLATE_NAME;
   }
-  const bool endsStructure = previous_ == T::RIGHT_BRACE && at(1).kind == T::SEMICOLON;
-  if (previous_ == T::TYPE_NAME || endsStructure) {
-    if (at(1).kind != T::LEFT_PAREN) hiddenTypes_.insert(text);
-    return T::NAME;
-  }
+  if (previous_ == T::TYPE_NAME) return T::NAME;
   // Two names in a row can only be a declaration, so sema gets to say that the type is unknown.
   const bool precedesName = at(1).kind == T::NAME && previous_ != T::INDEXOF &&
                             previous_ != T::EQUAL && at(1).location.line == current().location.line;
@@ -121,7 +151,13 @@ Parser::symbol_type TokenFeed::next() {
   ++position_;
   const Token token = current();
   std::string text = token.text.str();
-  previous_ = token.kind == T::NAME ? classifyWord(text) : token.kind;
+  if (token.kind == T::NAME || (token.kind == T::SCOPE && at(1).kind == T::NAME)) {
+    text = joinQualifiedName();
+    previous_ = classifyWord(text);
+    latestWord_ = here();
+  } else {
+    previous_ = token.kind;
+  }
   switch (previous_) {
   case T::NAME:
   case T::TYPE_NAME:

@@ -1,6 +1,7 @@
 #include "syntax/tree_builder.h"
 
 #include "support/limits.h"
+#include "syntax/foreign_forms.h"
 #include "syntax/token_feed.h"
 
 namespace brcc::syntax {
@@ -27,6 +28,13 @@ void TreeBuilder::refuseDepth(Location where) {
   if (!std::exchange(isTooDeep_, true)) error(where, Diag::TooDeep, limits::kNesting);
 }
 
+void TreeBuilder::addObstacles(Location where) {
+  const Obstacle obstacle{isTooDeep_ ? "is nested too deeply" : whyUnreadable(feed_), where};
+  for (const llvm::StringRef name : guessDeclaredNames(feed_.tokens())) {
+    unit_.obstacles[name] = obstacle;
+  }
+}
+
 Expr* TreeBuilder::expr(Expr::Kind kind, Location location, Exprs operands) {
   Expr& node = unit_.expressions.emplace_back();
   node.kind = kind;
@@ -46,6 +54,12 @@ Expr* TreeBuilder::operation(Expr::Kind kind, Operator op, Location location, Ex
   Expr* node = expr(kind, location, std::move(operands));
   node->op = op;
   return node;
+}
+
+Expr* TreeBuilder::parenthesized(const Expr& inner) {
+  Expr& node = unit_.expressions.emplace_back(inner);
+  node.isParenthesized = true;
+  return &node;
 }
 
 Expr* TreeBuilder::templateCall(std::string name, Location location, Exprs templateArguments,

@@ -12,7 +12,7 @@ Qualifiers merge(const Qualifiers& a, const Qualifiers& b);
 
 class TreeBuilder {
 public:
-  /// Without `diagnostics`, a declaration that does not parse is dropped in silence.
+  /// Without `diagnostics`, a declaration that does not parse leaves only obstacles.
   TreeBuilder(Unit& unit, size_t source, TokenFeed& feed, Diagnostics* diagnostics)
       : unit_(unit), source_(source), feed_(feed), diagnostics_(diagnostics) {}
 
@@ -23,6 +23,7 @@ public:
   Expr* binary(Operator op, Location location, const Expr* left, const Expr* right) {
     return operation(Expr::Kind::Binary, op, location, {left, right});
   }
+  Expr* parenthesized(const Expr& inner);
   Expr* templateCall(std::string name, Location location, Exprs templateArguments, Exprs operands);
   Stmt* stmt(Stmt::Kind kind, Location location, const Expr* value = nullptr,
              std::vector<const Stmt*> children = {});
@@ -39,14 +40,19 @@ public:
 
   template <typename... Arguments>
   void error(Location where, Diag diag, Arguments&&... arguments) {
+    if (diagnostics_) {
+      diagnostics_->report(where, diag, std::forward<Arguments>(arguments)...);
+    } else if (!hasErrors_) {
+      addObstacles(where);
+    }
     hasErrors_ = true;
-    if (diagnostics_) diagnostics_->report(where, diag, std::forward<Arguments>(arguments)...);
   }
 
 private:
   template <typename Node>
   void measure(Node& node, Location location, std::vector<const Node*>& children);
   void refuseDepth(Location where);
+  void addObstacles(Location where);
 
   Unit& unit_;
   size_t source_;

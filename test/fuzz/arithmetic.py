@@ -17,6 +17,23 @@ from datatypes import BOOL, DOUBLE, Number, Scalar
 Operation = Callable[..., Any]
 
 
+class FromIndexof(float):
+    """A float that is computed from `indexof`."""
+
+
+class TwoAnswers(Exception):
+    """Such a float has grown large enough to be rounded. As an index, it then may or may not be."""
+
+
+def following(result: Number, *operands: Number) -> Number:
+    """Marks a result whose operands come from `indexof`."""
+    if isinstance(result, int) or not any(isinstance(each, FromIndexof) for each in operands):
+        return result
+    if any(2**24 <= abs(each) < math.inf for each in (result, *operands)):
+        raise TwoAnswers
+    return FromIndexof(result)
+
+
 def round_to_odd(whole: int) -> int:
     """Fits an integer into a double without changing the float that it rounds to."""
     excess = max(whole.bit_length() - 53, 0)
@@ -28,6 +45,8 @@ def convert(number: Number, to: Scalar) -> Number:
     if to.is_float:
         if to is DOUBLE:
             return float(number)
+        if isinstance(number, FromIndexof):
+            return number
         return ctypes.c_float(number if isinstance(number, float) else round_to_odd(number)).value
     if to is BOOL:
         return int(number != 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 Number = int | float
@@ -55,10 +55,12 @@ class Vector:
 
     scalar: Scalar
     width: int = 1
+    # The enum that the source names in place of an integer type.
+    alias: str = field(default="", compare=False)
 
     @property
     def name(self) -> str:
-        return self.scalar.name + (str(self.width) if self.width > 1 else "")
+        return self.alias or self.scalar.name + (str(self.width) if self.width > 1 else "")
 
     @cached_property
     def leaves(self) -> tuple[Scalar, ...]:
@@ -93,6 +95,40 @@ class Struct:
     def source(self) -> str:
         members = "".join(f" {declare(type_, f'm{i}')};" for i, type_ in enumerate(self.members))
         return f"typedef struct {{{members} }} {self.name};"
+
+
+@dataclass(frozen=True)
+class Enum:
+    """Its enumerators are called NAME_0, NAME_1 and so on."""
+
+    name: str
+    values: tuple[int, ...]
+    underlying: Scalar | None
+
+    @cached_property
+    def type(self) -> Vector:
+        """Without an underlying type, it is the first of these that holds every value."""
+        fitting = (
+            scalar
+            for scalar in (INT, UINT, LONG, ULONG)
+            if scalar.least <= min(self.values) and max(self.values) <= scalar.greatest
+        )
+        return Vector(self.underlying or next(fitting), alias=self.name)
+
+    def source(self) -> str:
+        """The C++ compiler checks that `type` is right."""
+        items = []
+        for i, value in enumerate(self.values):
+            text = f"-{-value - 1} - 1" if value < 0 else hex(value)
+            follows = value == (self.values[i - 1] + 1 if i else 0)
+            items.append(f"{self.name}_{i}" + ("" if follows else f" = {text}"))
+        scalar = self.type.scalar
+        base = f" : {scalar.name}" if self.underlying else ""
+        return (
+            f"enum {self.name}{base} {{ {', '.join(items)} }};\n"
+            f"static_assert(sizeof({self.name}) == {scalar.bits // 8} && "
+            f"std::is_same_v<decltype(+{self.name}_0), {promoted(scalar).name}>);"
+        )
 
 
 Type = Vector | Array | Struct

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from arithmetic import COMPARISONS, ON_BITS, convert, coordinate, is_product, operation
+from arithmetic import COMPARISONS, ON_BITS, convert, coordinate, following, is_product, operation
 from datatypes import (
     BOOL,
     FLOAT,
@@ -113,6 +113,14 @@ class Literal(Expr):
         return list(self.value)
 
 
+@dataclass
+class Enumerator(Literal):
+    name: str
+
+    def source(self) -> str:
+        return self.name
+
+
 def integer(number: int, scalar: Scalar = INT) -> Literal:
     return Literal(Vector(scalar), [convert(number, scalar)])
 
@@ -132,6 +140,7 @@ class Variable(Place):
 
     type: Type
     name: str
+    is_table: bool = False
 
     def source(self) -> str:
         return self.name
@@ -328,7 +337,28 @@ class Apply(Expr):
         result = [convert(number, scalar) for number in map(self.operation, *values)]
         if self.name == "*" and scalar.is_float and not all(map(is_product, result, *values)):
             frame[ROUNDED][:] = result
-        return [number + 0.0 for number in result] if self.hides_sign_of_zero else result
+        if self.hides_sign_of_zero:
+            result = [number + 0.0 for number in result]
+        return list(map(following, result, *values))
+
+
+@dataclass
+class Unsuffixed(Expr):
+    """A literal without a suffix and an integer, computed in the type that they are cast to."""
+
+    type: Type
+    digits: str
+    operator: str
+    operand: Expr
+
+    def source(self) -> str:
+        return f"(({self.type.name})({self.digits} {self.operator} {self.operand.source()}))"
+
+    def evaluate(self, frame: Frame) -> Value:
+        scalar = self.vector.scalar
+        literal, apply = convert(float(self.digits), scalar), operation(self.operator, scalar)
+        numbers = self.operand.evaluate_as(self.type, frame)
+        return [convert(apply(literal, number), scalar) for number in numbers]
 
 
 @dataclass

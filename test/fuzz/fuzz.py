@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from arithmetic import TwoAnswers
 from kernels import Kernel, program
 from random_kernels import random_kernel
 from reducer import reduce
@@ -64,7 +65,11 @@ def shrink(arguments: argparse.Namespace) -> int:
     def still_fails(candidate: Kernel) -> bool:
         nonlocal latest
         targets = [] if original.target == COMPILER else [original.target]
-        for failure in compiler.find_failures([candidate], targets):
+        try:
+            found = compiler.find_failures([candidate], targets)
+        except TwoAnswers:
+            return False
+        for failure in found:
             # An edit can make a divisor a constant zero, which is another kind of failure.
             if failure.target == original.target and "error[" not in failure.message:
                 latest = failure

@@ -8,6 +8,7 @@
 
 #include <brook/brook.hpp>
 #include <initializer_list>
+#include <type_traits>
 
 inline brook::stream filled(brook::stream stream, const char* hex) {
   const auto digit = [](char c) { return c <= '9' ? c - '0' : c - 'a' + 10; };

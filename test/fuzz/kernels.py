@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from datatypes import Array, Struct, Type, Value, declare, host_layout
+from datatypes import Array, Enum, Struct, Type, Value, declare, host_layout
 from expressions import Node, spell_value
 from statements import Body, Function, mentions
 
@@ -87,6 +87,7 @@ class Kernel(Node):
     # The positions on each axis that `launchDomain` picks.
     domain: tuple[range, ...] | None
     record: Struct
+    enumeration: Enum
     shared: Array | None
     parameters: list[Parameter]
     body: Body
@@ -113,6 +114,8 @@ class Kernel(Node):
         lines += body
         if mentions(lines, self.record.name):
             lines.insert(0, self.record.source())
+        if any(self.enumeration.name in line for line in lines):
+            lines.insert(0, self.enumeration.source())
         return "\n".join(lines) + "\n"
 
     def launcher(self) -> str:

@@ -35,6 +35,7 @@ from expressions import (
     ShortCircuit,
     Subscript,
     Swizzle,
+    Unsuffixed,
     Variable,
     integer,
 )
@@ -67,6 +68,7 @@ class Expressions:
     positions: list[Variable]
     gathers: list[Parameter]
     rank: int
+    enumerators: tuple[Expr, ...] = ()
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -94,6 +96,8 @@ class Expressions:
         return maker(type_, depth - self.rng.randint(1, 2))
 
     def leaf(self, type_: Vector) -> Expr:
+        if self.enumerators and self.chance(0.08):
+            return self.with_width(self.rng.choice(self.enumerators), type_.width)
         if self.chance(0.15):
             return Literal(type_, random_value(self.rng, type_))
         if self.positions and self.chance(0.1):
@@ -131,7 +135,8 @@ class Expressions:
         """Never a constant zero, which is an error."""
         if self.chance(0.5):
             return integer(self.rng.choice((-1, 1, 2, 3, 4, 7, 10, 16, -8, 100)), type_.scalar)
-        variable = self.variable(type_)
+        unknown = [each for each in self.variables if not each.is_table]
+        variable = dataclasses.replace(self, variables=unknown).variable(type_)
         return variable if variable.type == type_ else Cast(type_, variable)
 
     def right_operand(self, operator: str, type_: Vector, depth: int) -> Expr:
@@ -152,6 +157,10 @@ class Expressions:
     def function(self, type_: Vector, depth: int) -> Expr:
         if type_.scalar in BITCASTS and self.chance(0.1):
             return Bitcast(type_, self.of_type(Vector(BITCASTS[type_.scalar], type_.width), 0))
+        if type_.scalar.is_float and self.chance(0.1):
+            digits = self.rng.choice(("0.1", "1.0", "1e-3", "16777217.0"))
+            whole = self.of_type(Vector(self.rng.choice(INTEGERS), type_.width), depth)
+            return Unsuffixed(type_, digits, self.rng.choice("+-/"), whole)
         table = FLOAT_FUNCTIONS if type_.scalar.is_float else INTEGER_FUNCTIONS
         name = self.rng.choice(list(table))
         return Apply(name, tuple(self.of_type(type_, depth) for _ in range(table[name])))
@@ -194,7 +203,7 @@ class Expressions:
 
     def conversion(self, type_: Vector, depth: int) -> Expr:
         operand = random_vector(self.rng)
-        if 1 < operand.width < type_.width:
+        if 1 < operand.width < type_.width or type_ == Vector(BOOL):
             operand = Vector(operand.scalar, type_.width)
         return Cast(type_, self.of_type(operand, depth))
 

@@ -1,10 +1,12 @@
 """Turns a seed into a kernel, the shape of its launch, and its arguments."""
 
+import contextlib
 import dataclasses
 import itertools
 import math
 from random import Random
 
+from arithmetic import TwoAnswers
 from datatypes import (
     FLOAT,
     INT,
@@ -22,6 +24,7 @@ from expressions import (
     Assignment,
     Cast,
     Element,
+    Enumerator,
     Expr,
     Subscript,
     Swizzle,
@@ -31,7 +34,8 @@ from expressions import (
 from kernels import SHARED_ARRAY, Kernel, Parameter, Role
 from random_expressions import Expressions
 from random_statements import COUNTER_DECLARATIONS, Maker, Statements
-from random_values import random_value, random_vector
+from random_values import random_enum, random_value, random_vector
+from reference import evaluate
 from statements import (
     ATOMIC_OPERATIONS,
     Atomic,
@@ -74,11 +78,12 @@ def flattened(position: Variable, shape: tuple[int, ...]) -> Expr:
 
 
 class KernelMaker:
-    def __init__(self, seed: int, size: int) -> None:
+    def __init__(self, name: str, rng: Random, size: int) -> None:
         self.size = size
-        self.rng = rng = Random(seed)
-        self.name = f"k{seed}"
-        members = [random_vector(rng) for _ in range(rng.randint(1, 3))]
+        self.rng = rng
+        self.name = name
+        self.enumeration = random_enum(rng, f"{name}_enum")
+        members = [self.plain_type() for _ in range(rng.randint(1, 3))]
         array = [Array(Vector(members.pop().scalar), rng.randint(2, 3))] if self.chance(0.3) else []
         self.record = Struct(f"{self.name}_record", (*members, *array))
         self.group = rng.choice(GROUPS) if self.chance(0.15) else None
@@ -91,8 +96,18 @@ class KernelMaker:
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
+    def plain_type(self) -> Vector:
+        return self.enumeration.type if self.chance(0.15) else random_vector(self.rng)
+
     def element_type(self) -> Type:
-        return self.record if self.chance(0.12) else random_vector(self.rng)
+        return self.record if self.chance(0.12) else self.plain_type()
+
+    def enumerators(self) -> tuple[Expr, ...]:
+        whole = self.enumeration
+        return tuple(
+            Enumerator(whole.type, [value], f"{whole.name}_{i}")
+            for i, value in enumerate(whole.values)
+        )
 
     def add(self, role: Role, type_: Type, name: str, shape: tuple[int, ...] = ()) -> Variable:
         contents = random_value(self.rng, type_, math.prod(shape))
@@ -161,8 +176,10 @@ class KernelMaker:
         return make
 
     def push(self) -> Maker:
-        """Of integers, since a float that is infinite is dropped."""
-        type_ = Vector(self.rng.choice(INTEGERS), self.rng.randint(1, 3))
+        """Never a vector of an input's type, which is dropped if it is padding."""
+        type_ = Vector(self.rng.choice((*INTEGERS, FLOAT, FLOAT, FLOAT)), self.rng.randint(1, 3))
+        if any(each.role is Role.INPUT and each.type == type_ for each in self.parameters):
+            type_ = Vector(type_.scalar)
         place = self.add(Role.VOUT, type_, "pushed", (1,))
         self.parameters[-1].most_pushes = self.rng.choice((None, None, 1, 3))
         return lambda at: Push(place, at.values.near(type_, 1))
@@ -229,7 +246,9 @@ class KernelMaker:
 
         variables = [*uniforms, *inputs, *inputs, output]
         at = Statements(
-            Expressions(rng, variables, uniforms, positions, gathers, len(self.shape)),
+            Expressions(
+                rng, variables, uniforms, positions, gathers, len(self.shape), self.enumerators()
+            ),
             [output, output, checksum, rng.choice(inputs)],
             self.record,
             (f"{number}_{self.name}" for number in itertools.count()),
@@ -248,6 +267,7 @@ class KernelMaker:
             self.group,
             self.domain(),
             self.record,
+            self.enumeration,
             shared,
             self.parameters,
             body,
@@ -256,4 +276,9 @@ class KernelMaker:
 
 def random_kernel(seed: int, size: int) -> Kernel:
     """Has from 2 to `size` statements, counting a branch or a loop by those within it."""
-    return KernelMaker(seed, size).make()
+    rng = Random(seed)
+    while True:
+        kernel = KernelMaker(f"k{seed}", rng, size).make()
+        with contextlib.suppress(TwoAnswers):
+            evaluate(kernel)
+            return kernel

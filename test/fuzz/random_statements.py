@@ -85,8 +85,8 @@ class Statements:
                 most = max(2, 9 // len(element.leaves))
                 type_ = Array(element, self.rng.randint(2, most)) if roll < 0.93 else self.record
                 value = Literal(type_, random_value(self.rng, type_))
-            variable = Variable(type_, f"v{next(self.suffixes)}")
             is_table = isinstance(type_, Array) and self.chance(0.2)
+            variable = Variable(type_, f"v{next(self.suffixes)}", is_table)
             declarations.append(Declaration(type_, variable.name, value, is_table))
             self.values.variables.append(variable)
             if not is_table:

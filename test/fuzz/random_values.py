@@ -4,7 +4,7 @@ import math
 from random import Random
 
 from arithmetic import convert
-from datatypes import BOOL, BY_RANK, FLOAT, INT, Number, Scalar, Type, Value, Vector
+from datatypes import BOOL, BY_RANK, FLOAT, INT, INTEGERS, Enum, Number, Scalar, Type, Value, Vector
 
 # Each is a float as well as a double.
 AWKWARD_FLOATS = (
@@ -41,3 +41,12 @@ def random_number(rng: Random, scalar: Scalar) -> Number:
 
 def random_value(rng: Random, type_: Type, count: int = 1) -> Value:
     return [random_number(rng, leaf) for leaf in type_.leaves * count]
+
+
+def random_enum(rng: Random, name: str) -> Enum:
+    scalar = rng.choice(INTEGERS + INTEGERS[4:] * 2)
+    values = [int(random_number(rng, scalar)) for _ in range(rng.randint(1, 3))]
+    # g++ refuses to count on from the greatest value of a type, though C++ allows it.
+    if not any(values[-1] == each.greatest for each in INTEGERS):
+        values.append(values[-1] + 1)
+    return Enum(name, tuple(values), scalar if rng.random() < 0.4 else None)

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arithmetic import FromIndexof
 from datatypes import Value
 from expressions import ROUNDED, Frame
 from kernels import SHARED_ARRAY, Kernel, Parameter, Role
@@ -34,7 +35,7 @@ def run_instance(kernel: Kernel, memory: Frame, position: Position, common: Fram
             axes = zip(position[::-1], each.shape[::-1], kernel.shape[::-1], strict=False)
             resized = [at * own // whole for at, own, whole in axes][::-1]
             frame[each.name] = memory[each.name][span(each, resized)]
-            frame[f"indexof({each.name})"] = [float(at) for at in x_first(resized)]
+            frame[f"indexof({each.name})"] = [FromIndexof(at) for at in x_first(resized)]
 
     jump = yield from kernel.body.run(frame)
 
