@@ -125,32 +125,43 @@ const Value* Arithmetic::dot(const Values& x, const Values& y) {
   return sum;
 }
 
-/// A power of two, which rounds nothing, first brings the greatest component to where squares
-/// neither overflow nor underflow. The top two bits of its exponent choose that well enough: they
-/// leave a quarter of the exponents, and squaring doubles it. A branch for the extreme vectors
-/// would cost lanes more than this does.
-Values Arithmetic::measure(Builtin builtin, const Values& vector) {
-  Values x = vector;
+/// The sum of squares is in range for all but extreme vectors. Those, and zero, take a second
+/// path, on which a power of two scales them without rounding.
+Values Arithmetic::measure(Builtin builtin, const Values& x) {
+  const bool isLength = builtin != Builtin::Normalize;
+  const auto finish = [&](Values vector, const Value* length) {
+    if (isLength) return Values{length};
+    for (const Value*& each : vector) each = b.div(each, length);
+    return vector;
+  };
+  if (x.size() == 1) return finish(x, b.unary(Op::Abs, x[0]));
+
   const Scalar scalar = x[0]->scalar();
-  const Value* length = b.unary(Op::Abs, x[0]);
-  const Value* unit = b.constant(scalar, 1);
-  if (x.size() > 1) {
-    const Format format(scalar);
-    const auto quarterOf = [&](const Value* each) {
-      return b.bitAnd(b.bitcast(each, format.bits), int64_t{3} << (ir::bitsOf(scalar) - 3));
+  const Format format(scalar);
+  const Value* squares = dot(x, x);
+  // From this biased exponent up, a square that underflows is too small to change the sum. Adding
+  // one to the exponent makes the bits of infinity negative, so one comparison tests both ends.
+  const int64_t one = int64_t{1} << format.fraction;
+  const int64_t least = (format.fraction + 4) * one;
+  const Value* isInRange = b.le(least + one, b.add(b.bitcast(squares, format.bits), one));
+  const auto scaled = [&] {
+    const auto power = [&](int exponent) { return b.constant(scalar, std::ldexp(1.0, exponent)); };
+    // Down, four squares of the greatest number must fit. Up, the square of the least must count.
+    const int down = format.bias / 2 + 3;
+    const int up = format.bias / 2 + 2 * format.fraction - 8;
+    // Lanes that are in range come along, and subnormal squares there would be very slow.
+    const auto factor = [&](int sign) {
+      return b.select(isInRange, 1,
+                      b.select(b.lt(squares, 1), power(sign * up), power(-sign * down)));
     };
-    const Value* quarter = quarterOf(x[0]);
-    for (const Value* each : llvm::drop_begin(x)) quarter = b.max(quarter, quarterOf(each));
-    // The least number of that quarter becomes 1/4, which leaves room for four squares at its top.
-    const Value* bits = b.bitOr(quarter, int64_t{2} << format.fraction);
-    const Value* inverse = b.sub(int64_t{2 * format.bias} << format.fraction, bits);
-    unit = b.bitcast(bits, scalar);
-    for (const Value*& each : x) each = b.mul(each, b.bitcast(inverse, scalar));
-    length = b.unary(Op::Sqrt, dot(x, x));
-  }
-  if (builtin != Builtin::Normalize) return {b.mul(length, unit)};
-  for (const Value*& each : x) each = b.div(each, length);
-  return x;
+    Values vector = x;
+    for (const Value*& each : vector) each = b.mul(each, factor(1));
+    const Value* length = b.unary(Op::Sqrt, dot(vector, vector));
+    if (isLength) length = b.mul(length, factor(-1));
+    return finish(vector, length);
+  };
+  Values usual = finish(x, b.unary(Op::Sqrt, squares));
+  return b.branch(isInRange, [&] { return usual; }, scaled, ir::kLikely);
 }
 
 const Value* Arithmetic::copySign(const Value* magnitude, const Value* sign) {

@@ -2,6 +2,7 @@
 #include "sema/checker.h"
 #include "sema/constants.h"
 #include "sema/literals.h"
+#include "support/limits.h"
 
 namespace brcc::sema {
 namespace {
@@ -74,6 +75,7 @@ const Expr* Checker::fillFrom(llvm::ArrayRef<const syntax::Expr*>& items, const 
   }
   while (hasDefaults(type) && parts.size() < partCount(*type)) {
     parts.push_back(defaultOf(type, parts.size(), where));
+    if (parts.back()->isError()) break;
   }
   if (llvm::any_of(parts, std::mem_fn(&Expr::isError))) return invalid();
   return make(Expr::Kind::Construct, where, type, std::move(parts));
@@ -123,6 +125,11 @@ const Expr* Checker::defaultOf(const Type* type, size_t part, Location where) {
   const Analyzer::Defaults& defaults = analyzer_.defaults_.find(type)->second;
   const syntax::Expr* given = defaults.members[part];
   if (!given) return fillFrom(none, member.type, where);
+  // One may name its own struct.
+  if (analyzer_.resolutionDepth_ == limits::kNesting) {
+    return error(given->location, Diag::TooDeep, limits::kNesting);
+  }
+  const llvm::SaveAndRestore deeper(analyzer_.resolutionDepth_, analyzer_.resolutionDepth_ + 1);
   Checker declarer(analyzer_, *defaults.scope);
   return declarer.unnamedTable(member.name, declarer.initializer(*given, member.type));
 }

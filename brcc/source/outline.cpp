@@ -101,6 +101,7 @@ private:
 
     DeclarationRange range{first, shape.last, {}};
     const bool declaresTag = addTag(range);
+    if (shape.isConstant && !shape.hasInitializer && !declaresTag) addBracedConstants(range);
     const bool isShared = shape.isTypedef || (shape.isConstant && shape.hasInitializer);
     for (const size_t name : declaredNames(first, shape.last)) {
       if (shape.isTypedef) outline_.typeNames.insert(tokens_[name].text);
@@ -136,6 +137,15 @@ private:
            isTagKeyword(tokens_[index - 2]))) {
         index = tokens_.next(index) - 1;
       }
+    }
+  }
+
+  void addBracedConstants(const DeclarationRange& range) {
+    for (size_t index = range.first; index < range.last; index = tokens_.next(index)) {
+      if (!isName(tokens_[index]) || !tokens_[index + 1].is("{")) continue;
+      outline_.kernelSource.obstacles.try_emplace(
+          tokens_[index].text, Obstacle{"is initialised without '='; write one before its braces",
+                                        tokens_[index].location});
     }
   }
 
