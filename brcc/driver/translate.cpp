@@ -127,6 +127,7 @@ CacheKey keyOf(const Input& input, const Options& options, const Cache& cache) {
   CacheKey key = cache.newKey();
   key.add("translation").add(input.path);
   for (const std::string& flag : options.translationFlags) key.add(flag);
+  for (const std::string& flag : options.language.macroFlags) key.add(flag);
   for (const SourceFile& file : input.source.files) {
     key.add(file.text);
     for (const Include& include : file.includes) key.add(include.path);
