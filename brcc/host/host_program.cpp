@@ -145,7 +145,9 @@ void HostProgram::checkCalls(const HostFacts& facts, const RenderedText& text, b
   for (const HostCall& call : facts.calls) {
     if (!call.isKernel) continue;
     const unsigned errorsBefore = diagnostics_.errorCount();
-    checkCall(call, byName_.at(call.name), locateOffset, diagnostics_);
+    const KernelSignature& kernel = byName_.at(call.name);
+    checkCall(call, kernel, locateOffset, diagnostics_);
+    if (kernel.isReduce) kernels_.requireReduction(kernel, locate(text, call.offset));
     if (diagnostics_.errorCount() == errorsBefore) continue;
     explainedLines.insert(lineOf(call.offset));
     for (const HostArgument& argument : call.arguments)
@@ -193,6 +195,7 @@ void HostProgram::instantiate(const HostFacts& facts, const RenderedText& text) 
     }
     auto instance = kernels_.instantiate(wanted.name, arguments, locate(text, wanted.offset));
     if (!instance) continue;
+    if (instance->isReduce) kernels_.requireReduction(*instance, locate(text, wanted.offset));
 
     std::vector<std::string> hostArguments = hostArgumentsOf(pattern, *instance);
     for (auto [host, argument] : llvm::zip(hostArguments, wanted.arguments)) {
@@ -229,6 +232,7 @@ StubLinkage HostProgram::linkageOf(const KernelSignature& kernel) const {
 HostText HostProgram::rewrite(Stubs stubs) {
   HostRewrite rewrite{std::vector<std::string>(outline_.ranges.size()), kernels_.records(),
                       taggedKernels_};
+  llvm::StringSet<> declared;
   for (const KernelSignature& kernel : declarations_) {
     if (!byName_.at(kernel.name).isHostCallable) continue;
     rewrite.stubs[kernel.declaration] = stubs == Stubs::Defined && kernel.isDefinition
@@ -236,6 +240,8 @@ HostText HostProgram::rewrite(Stubs stubs) {
                                             : declareStubs(kernel, linkageOf(kernel));
     if (stubs == Stubs::Defined && calledKernels_.contains(kernel.name))
       rewrite.stubs[kernel.declaration] += printTwins(kernel);
+    if (taggedKernels_.contains(kernel.name) && declared.insert(kernel.name).second)
+      rewrite.stubs[kernel.declaration] += declareAccumulatorType(kernel);
   }
   if (stubs == Stubs::Defined) {
     for (const KernelInstance& instance : instances_) {

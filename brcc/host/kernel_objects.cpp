@@ -40,11 +40,11 @@ bool isTable(const ParameterSignature& parameter) {
   return parameter.role == Role::Gather && elements != 0 && elements <= kMaxElements;
 }
 
-std::string parameterType(const KernelSignature& kernel, const ParameterSignature& parameter,
-                          bool reducesToVariable) {
+std::string parameterType(const KernelSignature& kernel, size_t index, Variables variables) {
+  const ParameterSignature& parameter = kernel.parameters[index];
   if (parameter.role == Role::Constant) return parameter.type;
   if (parameter.role == Role::Iterator) return "const ::brook::iter&";
-  if (parameter.role == Role::Accumulator && reducesToVariable) return parameter.type + '&';
+  if (isVariable(kernel, index, variables)) return parameter.type + '&';
   if (isTable(parameter)) {
     return llvm::formatv("const ::brook::detail::Table<{0}, {1}>&", parameter.type,
                          llvm::make_range(parameter.sizes.begin(), parameter.sizes.end()));
@@ -59,16 +59,15 @@ std::string parameterType(const KernelSignature& kernel, const ParameterSignatur
          parameter.type + ">&";
 }
 
-void printCallOperator(const ExportedKernel& kernel, bool reducesToVariable,
-                       llvm::raw_ostream& out) {
+void printCallOperator(const ExportedKernel& kernel, Variables variables, llvm::raw_ostream& out) {
   out << "  void operator()(";
   llvm::ListSeparator comma;
-  for (const auto& [index, parameter] : llvm::enumerate(kernel.parameters)) {
-    out << comma << parameterType(kernel, parameter, reducesToVariable) << ' '
+  for (size_t index = 0; index < kernel.parameters.size(); ++index) {
+    out << comma << parameterType(kernel, index, variables) << ' '
         << hostParameterName(kernel, index);
   }
   const std::string descriptor = "::brook::exported::" + exportName(kernel) + "()";
-  out << ") const {\n    " << callRuntime(kernel, descriptor, reducesToVariable, "takeOptions()")
+  out << ") const {\n    " << callRuntime(kernel, descriptor, variables, "takeOptions()")
       << "\n  }\n";
 }
 
@@ -76,8 +75,8 @@ void printObjectType(const std::string& name, const Instances& instances, llvm::
   out << llvm::formatv("struct {0} : ::brook::detail::KernelObject<{0}, {1:x}u> {{\n", name,
                        digestOf(instances));
   for (const ExportedKernel* kernel : instances) {
-    printCallOperator(*kernel, /*reducesToVariable=*/false, out);
-    if (kernel->isReduce) printCallOperator(*kernel, /*reducesToVariable=*/true, out);
+    for (const Variables variables : overloadsOf(*kernel))
+      printCallOperator(*kernel, variables, out);
   }
   out << "};\n";
 }

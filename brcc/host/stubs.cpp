@@ -5,10 +5,19 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/xxhash.h>
 
+#include <bit>
+#include <numeric>
+
+#include "host/dialect.h"
+
 namespace brcc {
 namespace {
 
 using brook::abi::Role;
+
+bool isAccumulator(const ParameterSignature& parameter) {
+  return parameter.role == Role::Accumulator;
+}
 
 bool isTypeParameter(const KernelSignature& kernel, llvm::StringRef type) {
   return llvm::any_of(kernel.templateParameters, [&](const TemplateParameterSignature& parameter) {
@@ -17,7 +26,8 @@ bool isTypeParameter(const KernelSignature& kernel, llvm::StringRef type) {
 }
 
 /// A type parameter is deduced from the first stream of that type, so that the other arguments
-/// convert as they would in a plain call. Without such a stream, constants deduce it.
+/// convert as they would in a plain call. Without such a stream, constants deduce it, or else the
+/// first accumulator.
 std::optional<size_t> deducingStream(const KernelSignature& kernel, llvm::StringRef type) {
   if (!isTypeParameter(kernel, type)) return std::nullopt;
   for (const auto& [index, parameter] : llvm::enumerate(kernel.parameters)) {
@@ -25,17 +35,35 @@ std::optional<size_t> deducingStream(const KernelSignature& kernel, llvm::String
         !llvm::is_contained({Role::Constant, Role::Iterator, Role::Accumulator}, parameter.role);
     if (isStream && parameter.type == type) return index;
   }
-  return std::nullopt;
+  const auto find = [&](Role role) {
+    return llvm::find_if(kernel.parameters, [&](const ParameterSignature& parameter) {
+      return parameter.role == role && parameter.type == type;
+    });
+  };
+  const auto none = kernel.parameters.end();
+  if (find(Role::Constant) != none || find(Role::Accumulator) == none) return std::nullopt;
+  return find(Role::Accumulator) - kernel.parameters.begin();
+}
+
+/// A variable that deduces its type would take a stream too, if this did not rule that out.
+std::string returnType(const KernelSignature& kernel, Variables variables) {
+  std::vector<std::string> deduced;
+  for (const auto& [index, parameter] : llvm::enumerate(kernel.parameters)) {
+    if (isVariable(kernel, index, variables) && deducingStream(kernel, parameter.type) == index)
+      deduced.push_back(parameter.type);
+  }
+  return deduced.empty() ? "void"
+                         : "::brook::detail::UnlessStream<" + llvm::join(deduced, ", ") + '>';
 }
 
 /// `element` is the parameter's type, or what an instance substitutes for it.
 std::string parameterType(const KernelSignature& kernel, size_t index, const std::string& element,
-                          bool reducesToVariable) {
+                          Variables variables) {
   const ParameterSignature& parameter = kernel.parameters[index];
   const std::optional<size_t> deducing = deducingStream(kernel, parameter.type);
   std::string value = deducing ? "::brook::detail::Exactly<" + element + '>' : element;
   if (parameter.role == Role::Constant) return value;
-  if (parameter.role == Role::Accumulator && reducesToVariable) return value + '&';
+  if (isVariable(kernel, index, variables)) return (deducing == index ? element : value) + '&';
   if (parameter.role == Role::Iterator) {
     return "const ::brook::detail::DeclaredIter<" + element + ">&";
   }
@@ -47,10 +75,10 @@ std::string parameterType(const KernelSignature& kernel, size_t index, const std
 }
 
 std::string parameterList(const KernelSignature& pattern, const KernelSignature& kernel,
-                          bool reducesToVariable, bool hasDefaults = false) {
+                          Variables variables, bool hasDefaults = false) {
   std::vector<std::string> list;
   for (const auto& [index, parameter] : llvm::enumerate(kernel.parameters)) {
-    list.push_back(parameterType(pattern, index, parameter.type, reducesToVariable) + ' ' +
+    list.push_back(parameterType(pattern, index, parameter.type, variables) + ' ' +
                    hostParameterName(kernel, index));
   }
   if (isLibraryKernel(kernel)) {
@@ -70,11 +98,11 @@ std::string templateHead(const KernelSignature& kernel) {
   return "template <" + llvm::join(list, ", ") + "> ";
 }
 
-std::string stubHead(const KernelSignature& kernel, llvm::StringRef specifiers,
-                     bool reducesToVariable, llvm::StringRef prefix = "") {
-  return llvm::formatv("{0}{1}void {2}{3}{4}", templateHead(kernel), specifiers, prefix,
-                       kernel.name,
-                       parameterList(kernel, kernel, reducesToVariable, kernel.isDefinition));
+std::string stubHead(const KernelSignature& kernel, llvm::StringRef specifiers, Variables variables,
+                     llvm::StringRef prefix = "") {
+  return llvm::formatv("{0}{1}{2} {3}{4}{5}", templateHead(kernel), specifiers,
+                       returnType(kernel, variables), prefix, kernel.name,
+                       parameterList(kernel, kernel, variables, kernel.isDefinition));
 }
 
 constexpr llvm::StringLiteral kInternal = "__attribute__((unused)) static ";
@@ -82,9 +110,9 @@ constexpr llvm::StringLiteral kInternal = "__attribute__((unused)) static ";
 constexpr llvm::StringLiteral kProtected = "__attribute__((visibility(\"protected\"))) ";
 
 std::string stubBody(const KernelSignature& kernel, llvm::StringRef descriptor,
-                     bool reducesToVariable) {
+                     Variables variables) {
   const char* options = isLibraryKernel(kernel) ? "brook_options" : "{}";
-  return " { " + callRuntime(kernel, descriptor, reducesToVariable, options) + " } ";
+  return " { " + callRuntime(kernel, descriptor, variables, options) + " } ";
 }
 
 /// What all the files of a program share for one symbol. See Note [Stubs and names].
@@ -104,17 +132,26 @@ struct SharedName {
   std::string checkedDescriptor;
 };
 
-/// Whether each overload reduces to a variable.
-llvm::ArrayRef<bool> overloadsOf(const KernelSignature& kernel) {
-  static constexpr bool kOverloads[] = {false, true};
-  return llvm::ArrayRef(kOverloads).take_front(kernel.isReduce ? 2 : 1);
-}
-
 std::string instanceFinder(const KernelSignature& kernel) {
   return "brook_instance_" + kernel.name;
 }
 
 }  // namespace
+
+std::vector<Variables> overloadsOf(const KernelSignature& kernel) {
+  constexpr size_t kMostMixedAccumulators = 4;
+  const size_t count = llvm::count_if(kernel.parameters, isAccumulator);
+  if (count > kMostMixedAccumulators) return {0, ~Variables()};
+  std::vector<Variables> overloads(size_t{1} << count);
+  std::iota(overloads.begin(), overloads.end(), 0);
+  return overloads;
+}
+
+bool isVariable(const KernelSignature& kernel, size_t index, Variables variables) {
+  const auto before = llvm::ArrayRef(kernel.parameters).take_front(index);
+  return isAccumulator(kernel.parameters[index]) &&
+         (std::rotr(variables, llvm::count_if(before, isAccumulator)) & 1) != 0;
+}
 
 std::string hostParameterName(const KernelSignature& kernel, size_t index) {
   const std::string& name = kernel.parameters[index].name;
@@ -122,22 +159,21 @@ std::string hostParameterName(const KernelSignature& kernel, size_t index) {
 }
 
 std::string callRuntime(const KernelSignature& kernel, llvm::StringRef descriptor,
-                        bool reducesToVariable, llvm::StringRef options) {
+                        Variables variables, llvm::StringRef options) {
   std::string pointers;
   for (size_t index = 0; index < kernel.parameters.size(); ++index) {
     pointers += '&' + hostParameterName(kernel, index) + ", ";
   }
   return llvm::formatv(
       "const void* const brook_arguments[] = {{{0}nullptr}; ::brook::detail::{1}({{{2}, "
-      "brook_arguments, {3}, {4}});",
-      pointers, isLibraryKernel(kernel) ? "submit" : "call", descriptor, reducesToVariable,
-      options);
+      "brook_arguments, {3}u, {4}});",
+      pointers, isLibraryKernel(kernel) ? "submit" : "call", descriptor, variables, options);
 }
 
 std::string declareStubs(const KernelSignature& kernel, StubLinkage linkage) {
   std::string text;
-  for (const bool toVariable : overloadsOf(kernel)) {
-    text += stubHead(kernel, linkage == StubLinkage::Internal ? kInternal : "", toVariable) + "; ";
+  for (const Variables variables : overloadsOf(kernel)) {
+    text += stubHead(kernel, linkage == StubLinkage::Internal ? kInternal : "", variables) + "; ";
   }
   return text;
 }
@@ -156,28 +192,40 @@ std::string defineStubs(const KernelSignature& kernel, StubLinkage linkage) {
         "'{3}'; give it the same -I and -D as the C++ compiler\"); __builtin_trap(); } ",
         templateHead(kernel), instanceFinder(kernel), arguments, kernel.name);
   }
-  for (const bool toVariable : overloadsOf(kernel)) {
+  for (const Variables variables : overloadsOf(kernel)) {
     if (linkage == StubLinkage::Internal || isTemplate(kernel)) {
       text +=
-          stubHead(kernel, linkage == StubLinkage::Internal ? kInternal : kProtected, toVariable) +
-          stubBody(kernel, descriptor, toVariable);
+          stubHead(kernel, linkage == StubLinkage::Internal ? kInternal : kProtected, variables) +
+          stubBody(kernel, descriptor, variables);
       continue;
     }
-    const SharedName name(kernel.name, "void" + parameterList(kernel, kernel, toVariable),
+    const SharedName name(kernel.name, "void" + parameterList(kernel, kernel, variables),
                           descriptor);
-    text += name.claim + stubHead(kernel, "__attribute__((weak)) " + kProtected.str(), toVariable) +
-            stubBody(kernel, name.checkedDescriptor, toVariable);
+    text += name.claim + stubHead(kernel, "__attribute__((weak)) " + kProtected.str(), variables) +
+            stubBody(kernel, name.checkedDescriptor, variables);
   }
   return text;
 }
 
 std::string printTwins(const KernelSignature& kernel) {
   std::string text;
-  for (const bool toVariable : overloadsOf(kernel)) {
-    text += stubHead(kernel, kInternal, toVariable, kTwinPrefix) +
-            (kernel.isDefinition ? stubBody(kernel, kernel.descriptor, toVariable) : "; ");
+  for (const Variables variables : overloadsOf(kernel)) {
+    text += stubHead(kernel, kInternal, variables, kTwinPrefix) +
+            (kernel.isDefinition ? stubBody(kernel, kernel.descriptor, variables) : "; ");
   }
   return text;
+}
+
+std::string declareAccumulatorType(const KernelSignature& kernel) {
+  const auto& parameters = kernel.parameters;
+  if (parameters.size() != 2 || llvm::count_if(parameters, isAccumulator) != 1) return "";
+  const std::string& type = llvm::find_if(parameters, isAccumulator)->type;
+  if (parameters[0].type == parameters[1].type || isTypeParameter(kernel, type)) return "";
+  // The type is named out here, where the library's own names cannot hide it.
+  return llvm::formatv(
+      "using brook_result_of_{0} = {1}; extern \"C++\" {{ template <class T> struct "
+      "brook::detail::ResultOf<::{2}::{0}, T> {{ using Type = ::brook_result_of_{0}; }; } ",
+      kernel.name, type, kKernelTagNamespace);
 }
 
 std::string defineInstance(const KernelInstance& instance) {
@@ -194,9 +242,9 @@ std::string defineInstance(const KernelInstance& instance) {
 
 std::string instantiateStubs(const KernelSignature& pattern, const KernelInstance& instance) {
   std::string text;
-  for (const bool toVariable : overloadsOf(pattern)) {
+  for (const Variables variables : overloadsOf(pattern)) {
     text += "template void " + pattern.name + '<' + llvm::join(instance.hostArguments, ", ") + '>' +
-            parameterList(pattern, instance.signature, toVariable) + "; ";
+            parameterList(pattern, instance.signature, variables) + "; ";
   }
   return text;
 }

@@ -43,12 +43,21 @@ inline bool isLibraryKernel(const KernelSignature& kernel) {
 /// The kernel's name for it may be a keyword or a macro in C++.
 std::string hostParameterName(const KernelSignature& kernel, size_t index);
 
-/// One function, or a reduce function's two.
+/// Which accumulators an overload takes as host variables. See CallRequest::variables.
+using Variables = uint32_t;
+
+std::vector<Variables> overloadsOf(const KernelSignature& kernel);
+bool isVariable(const KernelSignature& kernel, size_t index, Variables variables);
+
+/// One function for each overload.
 std::string declareStubs(const KernelSignature& kernel, StubLinkage linkage);
 std::string defineStubs(const KernelSignature& kernel, StubLinkage linkage);
 
 /// For an external kernel that is no template. A prototype gets declarations.
 std::string printTwins(const KernelSignature& kernel);
+
+/// Tells scans the type of a reduce function's result, unless that is the type of its elements.
+std::string declareAccumulatorType(const KernelSignature& kernel);
 
 /// Gives the stubs of a template the instance's descriptor. It must follow the template and its
 /// arguments at once, since C++ may instantiate the stubs at their first call.
@@ -58,6 +67,6 @@ std::string instantiateStubs(const KernelSignature& pattern, const KernelInstanc
 
 /// The statements that pass a function's parameters to the runtime, with the expression `options`.
 std::string callRuntime(const KernelSignature& kernel, llvm::StringRef descriptor,
-                        bool reducesToVariable, llvm::StringRef options);
+                        Variables variables, llvm::StringRef options);
 
 }  // namespace brcc

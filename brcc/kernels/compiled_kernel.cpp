@@ -1,9 +1,8 @@
 #include "kernels/compiled_kernel.h"
 
-#include <llvm/Support/Format.h>
 #include <llvm/Support/MathExtras.h>
 
-#include "passes/checks/check_associativity.h"
+#include "kernels/reducers.h"
 #include "passes/pipeline.h"
 #include "support/limits.h"
 
@@ -23,63 +22,101 @@ uint32_t gpuFoldGroup(const lower::Slot& accumulator) {
   return llvm::bit_floor(std::clamp<uint64_t>(kPartsBytes / bytes, 2, kLargestGroup));
 }
 
+/// Null unless the kernel is of kind Fold.
+const lower::Updates* termsOf(const lower::Reducer* reducer) {
+  return reducer && reducer->updates && !reducer->joinsElements ? &*reducer->updates : nullptr;
+}
+
 }  // namespace
 
 CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
-                               const sema::TypeTable& types, KernelOptions options,
-                               Diagnostics& diagnostics)
+                               const sema::TypeTable& types, const lower::Reducers& reducers,
+                               KernelOptions options, Diagnostics& diagnostics)
     : function_(function),
+      reducer_(function.isReduce ? &reducers.at(&function) : nullptr),
+      errorsBefore_(diagnostics.errorCount()),
       id_(std::move(id)),
       fastMath_(options.fastMath),
-      layout_(lower::layOut(function, options.checksBounds || prints(), types, context_)),
+      layout_(lower::layOut(function, options.checksBounds || prints(), termsOf(reducer_), types,
+                            context_)),
       kernel_{function,
               layout_,
+              reducers,
               context_,
               sites_,
               {options.fuseMultiplyAdd, options.shaderMath},
               options.checksBounds,
               diagnostics} {
-  const unsigned errorsBefore = diagnostics.errorCount();
-  const auto hasFailed = [&] { return diagnostics.errorCount() != errorsBefore; };
-  const auto prepared = [&](ir::Function lowered) {
-    if (!hasFailed()) passes::prepare(lowered);
-    return lowered;
-  };
-  const auto add = [&](const char* suffix, const ir::Function& forGpu, const ir::Function& forCpu) {
-    entries_.push_back({"brook_" + id_ + suffix, forGpu, forCpu});
-  };
-
-  const ir::Function main =
-      prepared(function.isReduce ? lower::lowerFold(kernel_) : lower::lowerMap(kernel_));
-  if (hasFailed()) return;
-  add("", main, main);
-  if (function.isReduce) {
-    const ir::Function forGpu =
-        prepared(lower::lowerGroupFold(kernel_, gpuFoldGroup(*layout_.find(Role::Accumulator))));
-    const ir::Function forCpu = prepared(lower::lowerGroupFold(kernel_, kCpuFoldGroup));
-    // A group holds the arrays of every join for every item. Without this entry, `main` does all.
-    if (!hasFailed() && passes::stackBytes(forCpu) <= limits::kStackBytes) {
-      add("_group", forGpu, forCpu);
-    }
-  } else if (layout_.find(Role::Cursors)) {
-    const ir::Function count = prepared(lower::lowerPushCount(kernel_));
-    add("_count", count, count);
+  if (!reducer_) {
+    add(Use::Main, "", lower::lowerMap(kernel_));
+    if (layout_.find(Role::Cursors)) add(Use::Helper, "_count", lower::lowerPushCount(kernel_));
+  } else if (termsOf(reducer_)) {
+    addTermEntries();
+  } else if (hasOperatorParameters(function)) {
+    add(Use::Main, "", lower::lowerFold(kernel_));
+    if (reducer_->joinsElements) addOperatorGroup();
   }
+  if (hasFailed() || entries_.empty()) return;
 
+  const ir::Function& main = entries_[0].forCpu;
   passes::checkBarriers(main, diagnostics);
   if (!hasFailed() && passes::stackBytes(main) > limits::kStackBytes) {
     diagnostics.report(function.location, Diag::ArraysTooLarge, function.name, limits::kStackBytes);
   }
 }
 
-void CompiledKernel::checkAssociativity() {
-  if (kernel_.diagnostics.hasErrors()) return;
-  const auto found = passes::refuteAssociativity(context_, lower::lowerStep(kernel_));
-  if (!found) return;
-  kernel_.diagnostics.report(function_.location, Diag::NotAssociative, function_.name,
-                             llvm::format("%g", found->fromLeft),
-                             layout_.find(Role::Accumulator)->name,
-                             llvm::format("%g", found->fromRight), layout_.find(Role::Input)->name);
+ir::Function CompiledKernel::prepared(ir::Function lowered) const {
+  if (!hasFailed()) passes::prepare(lowered);
+  return lowered;
+}
+
+void CompiledKernel::add(Use use, const char* suffix, const ir::Function& forGpu,
+                         const ir::Function& forCpu) {
+  if (hasFailed()) return;
+  entries_.push_back({use, "brook_" + id_ + suffix, forGpu, forCpu, ir::costOf(forCpu.body)});
+}
+
+void CompiledKernel::add(Use use, const char* suffix, ir::Function lowered) {
+  lowered = prepared(std::move(lowered));
+  add(use, suffix, lowered, lowered);
+}
+
+void CompiledKernel::addOperatorGroup() {
+  if (hasFailed()) return;
+  const ir::Function forGpu =
+      prepared(lower::lowerGroupFold(kernel_, gpuFoldGroup(*layout_.find(Role::Accumulator))));
+  const ir::Function forCpu = prepared(lower::lowerGroupFold(kernel_, kCpuFoldGroup));
+  // A group holds the arrays of every join for every item. Without this entry, `main` does all.
+  if (!hasFailed() && passes::stackBytes(forCpu) <= limits::kStackBytes)
+    add(Use::Helper, "_group", forGpu, forCpu);
+}
+
+void CompiledKernel::addTermEntries() {
+  add(Use::Main, "", lower::lowerTerms(kernel_));
+  if (hasFailed()) return;
+  const uint64_t cost = ir::costOf(prepared(lower::lowerElement(kernel_)).body);
+  const ir::Function forCpu = prepared(lower::lowerGroupTerms(kernel_, kCpuFoldGroup, cost));
+  if (hasFailed()) return;
+  // A group holds the arrays of every item.
+  if (passes::stackBytes(forCpu) <= limits::kStackBytes) {
+    const uint32_t size = gpuFoldGroup(*layout_.find(Role::PartialsOut));
+    add(Use::Helper, "_group", prepared(lower::lowerGroupTerms(kernel_, size, cost)), forCpu);
+  } else {
+    add(Use::Helper, "_group", lower::lowerGroupTerms(kernel_, 1, cost));
+  }
+  // Partial results are few, and mostly lie along x, where lanes would only gather them. A group of
+  // one keeps the CPU's code short.
+  const ir::Function join = prepared(lower::lowerJoin(kernel_));
+  ir::Function withoutLanes = join;
+  withoutLanes.group = {1, 1, 1};
+  add(Use::Join, "_join", join, withoutLanes);
+  for (Entry& entry : entries_) entry.cost = cost;
+  if (hasOperatorParameters(function_)) add(Use::InOrder, "_in_order", lower::lowerFold(kernel_));
+}
+
+const CompiledKernel::Entry* CompiledKernel::entry(Use use) const {
+  const auto found = llvm::find_if(entries_, [&](const Entry& each) { return each.use == use; });
+  return found == entries_.end() ? nullptr : &*found;
 }
 
 std::vector<codegen::EntryPoint> CompiledKernel::compileForGpu() {

@@ -13,29 +13,35 @@ namespace brcc {
 
 class CompiledKernel {
 public:
+  /// The members of brook::abi::Kernel.
+  enum class Use : uint8_t { Main, Helper, Join, InOrder };
+
   struct Entry {
+    Use use;
     /// Its name in every form.
     std::string symbol;
     /// What one instance does. The two differ only where the size of a group does.
     ir::Function forGpu;
     ir::Function forCpu;
+    uint64_t cost;
     /// Known once the GPU form is compiled.
     std::array<uint32_t, 3> gpuGroup{};
   };
 
   /// Lowers the kernel and reports the errors that only then show. `id` is unique in the file.
   CompiledKernel(const sema::Function& function, std::string id, const sema::TypeTable& types,
-                 KernelOptions options, Diagnostics& diagnostics);
+                 const lower::Reducers& reducers, KernelOptions options, Diagnostics& diagnostics);
 
   const sema::Function& function() const { return function_; }
   const std::string& id() const { return id_; }
   const lower::Layout& layout() const { return layout_; }
-  /// `main`, and perhaps `helper`. See brook::abi::Kernel.
   llvm::ArrayRef<Entry> entries() const { return entries_; }
+  /// Null if it has none for that use.
+  const Entry* entry(Use use) const;
   llvm::ArrayRef<const lower::Site*> sites() const { return sites_.inOrder(); }
 
-  /// Warns if a reduce function can be shown not to be associative.
-  void checkAssociativity();
+  /// Why it cannot reduce, if it is a reduce function that cannot.
+  llvm::StringRef refusal() const { return reducer_ ? reducer_->refusal : llvm::StringRef(); }
 
   std::vector<codegen::EntryPoint> compileForGpu();
   std::vector<codegen::EntryPoint> compileForCpu(passes::Target target);
@@ -45,7 +51,17 @@ public:
   bool prints() const;
 
 private:
+  bool hasFailed() const { return kernel_.diagnostics.errorCount() != errorsBefore_; }
+  ir::Function prepared(ir::Function lowered) const;
+  void add(Use use, const char* suffix, const ir::Function& forGpu, const ir::Function& forCpu);
+  void add(Use use, const char* suffix, ir::Function lowered);
+  void addOperatorGroup();
+  void addTermEntries();
+
   const sema::Function& function_;
+  /// Null unless it is a reduce function.
+  const lower::Reducer* reducer_;
+  unsigned errorsBefore_;
   std::string id_;
   bool fastMath_;
   ir::Context context_;

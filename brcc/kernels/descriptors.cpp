@@ -11,10 +11,11 @@ namespace {
 
 using llvm::formatv;
 using sema::Role;
+using Use = CompiledKernel::Use;
 
-constexpr const char* kRoleNames[] = {"Constant",  "Input",   "Iterator", "Output",
-                                      "Gather",    "Scatter", "Vout",     "Accumulator",
-                                      "Survivors", "Cursors", "Report"};
+constexpr const char* kRoleNames[] = {
+    "Constant",    "Input",     "Iterator", "Output", "Gather",     "Scatter",     "Vout",
+    "Accumulator", "Survivors", "Cursors",  "Report", "PartialsIn", "PartialsOut", "Vacancies"};
 constexpr const char* kScalarNames[] = {"Bool",   "Char",  "UChar",     "Short", "UShort",
                                         "Int",    "UInt",  "Long",      "ULong", "Float",
                                         "Double", "Fixed", "ShortFixed"};
@@ -47,9 +48,10 @@ public:
                   slot.variable ? slot.variable->sizes.size() : 0, type(*slot.type), slot.offset);
     }
     const std::string reports = sites(kernel);
-    const auto entries = kernel.entries();
-    const codegen::Needs needs = codegen::needsOf(entries[0].forGpu);
-    const char* kind = kernel.function().isReduce            ? "Reduce"
+    const CompiledKernel::Entry* main = kernel.entry(Use::Main);
+    const codegen::Needs needs = main ? codegen::needsOf(main->forGpu) : codegen::Needs();
+    const char* kind = kernel.entry(Use::Join)               ? "Fold"
+                       : kernel.function().isReduce          ? "Reduce"
                        : kernel.layout().find(Role::Cursors) ? "Push"
                                                              : "Map";
     out_ << formatv("constexpr Parameter {0}_parameters[] = {{\n{1}};\n", kernel.id(), parameters);
@@ -57,17 +59,18 @@ public:
         "[[maybe_unused]] constexpr Kernel {0} = {{\n"
         "    &module_data, {1}, {11:x}u, KernelKind::{2}, {3}, {4}, {5}, {12}, {6}, {7},\n"
         "    {0}_parameters,\n"
-        "    {8},\n    {9}{10}};\n",
+        "    {8},\n    {9},\n    {10},\n    {13},\n    {14},\n    {15}};\n",
         kernel.id(), quoted(sema::displayName(kernel.function())), kind, kernel.usesPosition(),
         needs.doubles, needs.longAtomics, kernel.layout().blockSize, kernel.layout().slots.size(),
-        entry(entries[0]), entries.size() > 1 ? entry(entries[1]) : "{}", reports,
-        module_.digests.lookup(kernel.id()), module_.isChecked);
+        entry(main), entry(kernel.entry(Use::Helper)), reports, module_.digests.lookup(kernel.id()),
+        module_.isChecked, entry(kernel.entry(Use::Join)), entry(kernel.entry(Use::InOrder)),
+        kernel.refusal().empty() ? "nullptr" : quoted(kernel.refusal()));
   }
 
 private:
   /// Prints the tables, and gives the members of the kernel that refer to them.
   std::string sites(const CompiledKernel& kernel) {
-    if (kernel.sites().empty()) return "";
+    if (kernel.sites().empty()) return "0, nullptr, false";
     std::string pieces;
     std::string sites;
     size_t pieceCount = 0;
@@ -84,17 +87,17 @@ private:
     }
     out_ << formatv("constexpr Piece {0}_pieces[] = {{\n{1}};\n", kernel.id(), pieces);
     out_ << formatv("constexpr Site {0}_sites[] = {{\n{1}};\n", kernel.id(), sites);
-    return formatv(",\n    {0}, {1}_sites, {2}", kernel.sites().size(), kernel.id(),
-                   kernel.prints());
+    return formatv("{0}, {1}_sites, {2}", kernel.sites().size(), kernel.id(), kernel.prints());
   }
 
-  std::string entry(const CompiledKernel::Entry& entry) const {
+  std::string entry(const CompiledKernel::Entry* entry) const {
+    if (!entry) return "{}";
     std::string functions;
     for (const auto& level : module_.levels)
-      functions += level ? level->prefix + "_" + entry.symbol + ", " : "nullptr, ";
-    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u}", quoted(entry.symbol), braced(entry.gpuGroup),
-                   braced(entry.forCpu.group), functions,
-                   std::min<uint64_t>(ir::costOf(entry.forCpu.body), UINT32_MAX));
+      functions += level ? level->prefix + "_" + entry->symbol + ", " : "nullptr, ";
+    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u}", quoted(entry->symbol), braced(entry->gpuGroup),
+                   braced(entry->forCpu.group), functions,
+                   std::min<uint64_t>(entry->cost, UINT32_MAX));
   }
 
   std::string type(const sema::Type& type) {

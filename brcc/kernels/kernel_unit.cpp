@@ -9,6 +9,7 @@
 #include "ir/print.h"
 #include "kernels/descriptors.h"
 #include "kernels/digest.h"
+#include "kernels/reducers.h"
 #include "sema/analyzer.h"
 #include "syntax/parse.h"
 
@@ -48,7 +49,8 @@ struct KernelUnit::State {
         hostNames(source.hostNames),
         indexedOperators(source.indexedOperators),
         unit(syntax::parse(source, program.types.builtinNames(), diagnostics)),
-        analyzer(program, unit, hostNames, diagnostics) {}
+        analyzer(program, unit, hostNames, diagnostics),
+        classifier(program.types, options, diagnostics) {}
 
   std::string idOf(const sema::Function& function) const {
     const auto place =
@@ -71,11 +73,25 @@ struct KernelUnit::State {
         return &kernel.function() == &function;
       };
       if (!function.isEntry || !function.body || llvm::any_of(kernels, isThis)) continue;
-      kernels.emplace_back(function, idOf(function), program.types, options, diagnostics);
-      if (function.isReduce && !indexedOperators.contains(function.name))
-        kernels.back().checkAssociativity();
+      if (!classifier.prepare(function)) continue;
+      kernels.emplace_back(function, idOf(function), program.types, classifier.reducers(), options,
+                           diagnostics);
+      if (function.isReduce) checkUses(function);
     }
     return !diagnostics.hasErrors();
+  }
+
+  /// What cannot reduce may still be called by kernels, or be applied in order.
+  void checkUses(const sema::Function& function) {
+    const auto [first, end] = reductions.equal_range(described({}, &function).descriptor);
+    for (auto use = first; use != end; ++use) classifier.requireReduction(function, use->second);
+    const auto callsIt = [&](const sema::Function& caller) {
+      return llvm::any_of(caller.calls, [&](auto* call) { return call->function == &function; });
+    };
+    if (first == end && !indexedOperators.contains(function.name) &&
+        llvm::none_of(program.functions, callsIt)) {
+      classifier.warnIfUnfit(function);
+    }
   }
 
   std::vector<EntryPoint> forGpu() {
@@ -127,6 +143,9 @@ struct KernelUnit::State {
   sema::Program program;
   syntax::Unit unit;
   sema::Analyzer analyzer;
+  ReducerClassifier classifier;
+  /// Where host code calls each reduce function, by its descriptor.
+  std::multimap<std::string, Location> reductions;
   std::deque<CompiledKernel> kernels;
   /// By id, once the GPU form is compiled.
   llvm::StringMap<brook::abi::Digest> digests;
@@ -157,6 +176,10 @@ std::optional<KernelSignature> KernelUnit::instantiate(llvm::StringRef name,
   const auto instance = state_->analyzer.instantiateForHost(name, arguments, where);
   if (!instance) return std::nullopt;
   return state_->described(instance->second, instance->first);
+}
+
+void KernelUnit::requireReduction(const KernelSignature& kernel, Location where) {
+  state_->reductions.emplace(kernel.descriptor, where);
 }
 
 void KernelUnit::check() {

@@ -53,6 +53,10 @@ public:
   std::optional<KernelSignature> instantiate(llvm::StringRef name,
                                              llvm::ArrayRef<std::string> arguments, Location where);
 
+  /// Notes that host code calls a reduce function or an instance of one, so that it must be able to
+  /// reduce. The error comes from whichever of the functions below is called.
+  void requireReduction(const KernelSignature& kernel, Location where);
+
   // The rest needs a unit without errors, and may report more.
 
   /// Reports the errors that only lowering finds, without generating code.

@@ -1,5 +1,5 @@
-// Lowers the bodies of kernels, inlining their calls. Its methods are in expressions.cpp and
-// statements.cpp.
+// Lowers the bodies of kernels, inlining their calls. Its methods are in expressions.cpp,
+// statements.cpp and reduce_calls.cpp.
 #pragma once
 
 #include <optional>
@@ -10,6 +10,8 @@
 #include "support/diagnostics.h"
 
 namespace brcc::lower {
+
+class Accumulators;
 
 /// What a name in a kernel stands for in one call.
 struct Binding {
@@ -44,6 +46,7 @@ public:
         arithmetic_(builder, kernel.floatRules),
         reporter_(builder, state_, kernel),
         entry_(kernel.function),
+        reducers_(kernel.reducers),
         checksBounds_(kernel.checksBounds),
         diagnostics_(kernel.diagnostics),
         firstInstruction_(builder.context().instructionCount()),
@@ -58,8 +61,15 @@ public:
   /// Whether the last run reached a `discard`. Reading it clears it.
   const ir::Value* takeDiscarded() { return std::exchange(state_[discarded_], b.boolean(false)); }
   /// The position of the instance, and where it lies in an input that is resized to the domain.
-  Coordinates position();
+  Coordinates position() { return state_.position(); }
   Coordinates positionIn(const Slot& input);
+
+  /// Makes the updates of these accumulators keep their marks.
+  void setAccumulators(Accumulators* accumulators) { accumulators_ = accumulators; }
+  /// Joins two values by the operator that `call`, in the body of `caller`, applies to a term.
+  ir::Values applyOperator(const sema::Function& caller, llvm::ArrayRef<Binding> bindings,
+                           const sema::Expr& call, const ir::Values& earlier,
+                           const ir::Values& later);
 
 private:
   // Note [Jumps]
@@ -84,6 +94,7 @@ private:
   using Statements = llvm::ArrayRef<const sema::Stmt*>;
 
   // statements.cpp
+  Frame frameFor(const sema::Function& function, llvm::ArrayRef<Binding> arguments);
   void statement(const sema::Stmt& stmt);
   void sequence(Statements statements);
   void declare(const sema::Variable& variable);
@@ -115,11 +126,21 @@ private:
   void push(const sema::Variable& vout, Location where);
   void requireGroup(Location where, llvm::StringRef feature);
 
+  // reduce_calls.cpp
+  bool isAccumulator(const sema::Expr& expr);
+  /// The value of a min, a max or a comparison, if it is part of an update.
+  std::optional<ir::Values> extremum(const sema::Expr& expr);
+  /// Runs the callee of a Call.
+  ir::Values invoke(const sema::Expr& call, llvm::ArrayRef<Binding> arguments);
+  void scanStep(const sema::Expr& call, llvm::ArrayRef<Binding> arguments);
+
   ir::Builder& b;
   State state_;
   Arithmetic arithmetic_;
   Reporter reporter_;
   const sema::Function& entry_;
+  const Reducers& reducers_;
+  Accumulators* accumulators_ = nullptr;
   bool checksBounds_;
   Diagnostics& diagnostics_;
   size_t firstInstruction_;

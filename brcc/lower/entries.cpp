@@ -15,8 +15,9 @@ using sema::Role;
 
 class Instance {
 public:
-  Instance(const Kernel& kernel, ir::Builder& builder)
-      : kernel_(kernel), b(builder), body_(builder, kernel) {
+  Instance(const Kernel& kernel, ir::Builder& builder, BodyLowering& body,
+           llvm::ArrayRef<Place> accumulators = {}, const Value* column = nullptr)
+      : kernel_(kernel), b(builder), body_(body), accumulators_(accumulators), column_(column) {
     for (const Slot& slot : kernel.layout.slots) {
       b.setLocation(slot.variable ? slot.variable->location : kernel.function.location);
       if (slot.variable) initial_.push_back(initialValue(slot));
@@ -56,7 +57,7 @@ public:
       for (auto [value, kept] : llvm::zip(values, old)) value = b.select(discarded, kept, value);
       b.setLocation(slot.variable->location);
       SlotAccess output(b, slot);
-      output.store(output.index(body_.position()), values);
+      output.store(indexIn(output, body_.position()), values);
     }
     if (const Slot* slot = kernel_.layout.find(Role::Survivors)) {
       SlotAccess survivors(b, *slot);
@@ -68,10 +69,16 @@ public:
   }
 
 private:
+  const Value* indexIn(SlotAccess& stream, Coordinates at) {
+    if (!column_) return stream.index(at);
+    at[0] = b.constant(Scalar::U32, 0);
+    return b.add(stream.index(at), column_);
+  }
+
   /// Lanes past the end of a row load too, so they need an element that exists.
   Values loadClamped(SlotAccess& stream, Coordinates at) {
     at[0] = b.min(at[0], b.sub(stream.extent(0), 1));
-    return stream.load(stream.index(at));
+    return stream.load(indexIn(stream, at));
   }
 
   Values initialValue(const Slot& slot) {
@@ -107,10 +114,13 @@ private:
 
   std::vector<Binding> runBody() {
     std::vector<Binding> bindings;
+    const Place* accumulator = accumulators_.begin();
     for (const auto [slot, values] : llvm::zip(kernel_.layout.slots, initial_)) {
       Binding& binding = bindings.emplace_back(Binding{{}, &slot});
       if (slot.variable->isIndexed()) continue;
-      binding.place = body_.state().allocate(*slot.type, slot.name);
+      binding.place = slot.role == Role::Accumulator
+                          ? *accumulator++
+                          : body_.state().allocate(*slot.type, slot.name);
       if (!values.empty()) body_.state().write(binding.place, values);
     }
     body_.run(kernel_.function, bindings);
@@ -120,7 +130,9 @@ private:
 
   const Kernel& kernel_;
   ir::Builder& b;
-  BodyLowering body_;
+  BodyLowering& body_;
+  llvm::ArrayRef<Place> accumulators_;
+  const Value* column_;
   /// For each declared parameter, what it holds at the start.
   std::vector<Values> initial_;
   std::vector<const Slot*> vouts_;
@@ -131,7 +143,8 @@ ir::Function lowerInstance(const Kernel& kernel, llvm::function_ref<void(Instanc
   function.group = kernel.function.groupSize.value_or(function.group);
   ir::Builder builder(kernel.context);
   function.body = builder.block([&] {
-    Instance instance(kernel, builder);
+    BodyLowering body(builder, kernel);
+    Instance instance(kernel, builder, body);
     action(instance);
     return Values();
   });
@@ -150,6 +163,13 @@ ir::Function Kernel::emptyFunction() const {
 
 ir::Function lowerMap(const Kernel& kernel) {
   return lowerInstance(kernel, [](Instance& instance) { instance.run(); });
+}
+
+void runElement(const Kernel& kernel, ir::Builder& builder, BodyLowering& body,
+                llvm::ArrayRef<Place> accumulators, const Value* column) {
+  const size_t registers = body.state().registerCount();
+  Instance(kernel, builder, body, accumulators, column).run();
+  body.state().dropRegisters(registers);
 }
 
 ir::Function lowerPushCount(const Kernel& kernel) {

@@ -4,13 +4,19 @@
 #include "lower/arithmetic.h"
 #include "lower/layout.h"
 #include "lower/sites.h"
+#include "lower/updates.h"
 #include "support/diagnostics.h"
 
 namespace brcc::lower {
 
+class BodyLowering;
+struct Place;
+
 struct Kernel {
   const sema::Function& function;
   const Layout& layout;
+  /// Has this function if it reduces, and those that it takes steps of a scan with.
+  const Reducers& reducers;
   ir::Context& context;
   Sites& sites;
   FloatRules floatRules;
@@ -25,12 +31,26 @@ struct Kernel {
 ir::Function lowerMap(const Kernel& kernel);
 /// The first pass of a kernel with vouts. See Note [Pushes] in brook/abi.h.
 ir::Function lowerPushCount(const Kernel& kernel);
+/// What lowerMap does, at the body's position and with these places for the accumulators. If
+/// `column` is given, it is x as a u64, and lies in every input as it is, with no resizing.
+void runElement(const Kernel& kernel, ir::Builder& builder, BodyLowering& body,
+                llvm::ArrayRef<Place> accumulators, const ir::Value* column);
 
-/// The two entries of a reduce function. See Note [Folds] in brook/abi.h. Defined in folds.cpp.
+/// The two entries of an operator. See Note [Folds] in brook/abi.h. Defined in folds.cpp.
 ir::Function lowerFold(const Kernel& kernel);
 ir::Function lowerGroupFold(const Kernel& kernel, uint32_t groupSize);
 /// The body of a reduce function by itself. The block's parameters are the leaves of the
 /// accumulator and then those of the element, and it yields the new accumulator.
 ir::Block lowerStep(const Kernel& kernel);
+
+/// The three entries of a fold of terms. See Note [Folds of terms] in brook/abi.h. Defined in
+/// term_folds.cpp.
+ir::Function lowerTerms(const Kernel& kernel);
+ir::Function lowerGroupTerms(const Kernel& kernel, uint32_t groupSize, uint64_t elementCost);
+ir::Function lowerJoin(const Kernel& kernel);
+/// What they do for one element of a row, so that its cost can be told. It is no entry.
+ir::Function lowerElement(const Kernel& kernel);
+/// Of a fold with the parameters of an operator: whether each term is the element itself.
+bool takesElementsAsTerms(const Kernel& kernel);
 
 }  // namespace brcc::lower

@@ -41,11 +41,6 @@ const Value* isPadding(ir::Builder& b, const sema::Type& type, const Values& val
   return areInfinite;
 }
 
-Coordinates BodyLowering::position() {
-  return {b.id(Op::Position, 0), b.id(Op::Position, 1), b.id(Op::Position, 2),
-          b.id(Op::Position, 3)};
-}
-
 Coordinates BodyLowering::positionIn(const Slot& input) {
   Coordinates at = position();
   for (unsigned axis = 0; axis < at.size(); ++axis) {
@@ -110,6 +105,7 @@ Values BodyLowering::zeroFilled(Values values, const sema::Type& type) {
 }
 
 Values BodyLowering::value(const sema::Expr& expr) {
+  if (auto updated = extremum(expr)) return *std::move(updated);
   const auto operand = [&](size_t i) { return value(*expr.operands[i]); };
   const Scalar scalar = valueScalar(expr.type->scalar);
   switch (expr.kind) {
@@ -219,7 +215,7 @@ Values BodyLowering::call(const sema::Expr& expr) {
   for (const auto [parameter, argument] : llvm::zip(callee.parameters, expr.operands)) {
     Binding binding;
     if (argument->kind == Kind::Variable) binding = frame_->bindings.lookup(argument->variable);
-    if (parameter->storage == sema::Variable::Storage::Shared) {
+    if (parameter->storage == sema::Variable::Storage::Shared || isAccumulator(*argument)) {
       binding.place = place(*argument);
     } else if (!parameter->isIndexed()) {
       if (parameter->isCopiedOut()) copiedOut.emplace_back(bindings.size(), place(*argument));
@@ -232,7 +228,7 @@ Values BodyLowering::call(const sema::Expr& expr) {
   }
   Values result = ifRunning(*callee.returnType, [&] {
     const Value* wasDiscarded = state_[discarded_];
-    Values returned = run(callee, bindings);
+    Values returned = invoke(expr, bindings);
     // A called kernel that discards ends its callers too.
     if (state_[discarded_] != wasDiscarded) {
       state_.when(state_[discarded_], [&] { jump({frame_->leaving, frame_->returning}); });
@@ -262,10 +258,6 @@ void BodyLowering::requireGroup(Location where, llvm::StringRef feature) {
 
 /// indexof, instance(), instanceInGroup() or groupId().
 Values BodyLowering::whereabouts(const sema::Expr& expr) {
-  if (entry_.isReduce) {
-    diagnostics_.report(expr.location, Diag::NotAvailable, "the position of an element",
-                        "a reduction");
-  }
   Coordinates at = position();
   if (expr.kind == Kind::IndexOf) {
     const Slot* stream = frame_->bindings[expr.variable].stream;

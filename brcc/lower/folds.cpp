@@ -1,10 +1,11 @@
-// The entry points of a reduce function. Its body is one step: it joins an accumulator with the
-// element after it.
+// The entry points of an operator. Its body is one step: it joins an accumulator with the element
+// after it.
 #include <llvm/ADT/STLExtras.h>
 
 #include "ir/launch.h"
 #include "lower/body.h"
 #include "lower/entries.h"
+#include "lower/group_tree.h"
 
 namespace brcc::lower {
 namespace {
@@ -27,8 +28,12 @@ public:
         launch_(kernel.context),
         input_(builder, *kernel.layout.find(Role::Input)),
         target_(builder, *kernel.layout.find(Role::Accumulator)),
-        leafCount_(kernel.layout.find(Role::Accumulator)->leaves.size()) {
+        scalars_(valueScalars(*kernel.layout.find(Role::Accumulator)->type)) {
     b.setLocation(kernel.function.location);
+    // What a step reports belongs to no element.
+    const Value* zero = b.constant(Scalar::U32, 0);
+    row_ = body_.position();
+    body_.state().setPosition({zero, zero, zero, zero});
   }
 
   /// An instance folds the run of its position, from left to right.
@@ -42,25 +47,23 @@ public:
   void together(uint32_t groupSize) {
     const Value* x = b.id(Op::GroupId, 0);
     const Value* item = b.id(Op::LocalId, 0);
-    const auto [part, parts] = commutes() ? foldInterleaved(startOf(x), item, groupSize)
-                                          : foldConsecutive(startOf(x), item, groupSize);
-    const Values whole = joinParts(part, parts, item, groupSize);
+    const auto step = [&](const Values& x, const Values& y) { return join(x, y); };
+    const auto [part, parts] = commutes(b, scalars_, step)
+                                   ? foldInterleaved(startOf(x), item, groupSize)
+                                   : foldConsecutive(startOf(x), item, groupSize);
+    const Values whole = joinGroup(b, part, parts, groupSize, step);
     b.when(b.eq(item, 0), [&] { store(x, whole); });
   }
 
-  /// Joins two unknown values, whose leaves it adds to `parameters`.
+  /// Joins two unknown values of the accumulator's type, whose leaves it adds to `parameters`.
   Values step(Values& parameters) {
-    const auto unknown = [&] {
-      Values values;
-      for (const Leaf& leaf : kernel_.layout.find(Role::Input)->leaves) {
-        values.push_back(
-            b.context().define(Value::Kind::Parameter, {valueScalar(leaf.scalar)}, nullptr));
-      }
-      parameters.append(values);
-      return values;
-    };
-    const Values earlier = unknown();
-    return join(earlier, unknown());
+    const Values earlier = unknownValues(b, scalars_);
+    Values later = unknownValues(b, scalars_);
+    parameters = earlier;
+    parameters.append(later);
+    const std::vector<Scalar> wanted = valueScalars(*kernel_.layout.find(Role::Input)->type);
+    for (auto [value, scalar] : llvm::zip_equal(later, wanted)) value = b.convert(value, scalar);
+    return join(earlier, later);
   }
 
 private:
@@ -73,7 +76,7 @@ private:
   const Value* wide(const Value* value) { return b.convert(value, Scalar::U64); }
 
   const Value* startOf(const Value* x) {
-    Coordinates at = body_.position();
+    Coordinates at = row_;
     at[0] = b.constant(Scalar::U32, 0);
     return b.add(input_.index(at), b.mul(wide(x), launch_.foldPitch()));
   }
@@ -85,7 +88,7 @@ private:
   }
 
   void store(const Value* x, const Values& values) {
-    Coordinates at = body_.position();
+    Coordinates at = row_;
     at[0] = x;
     target_.store(target_.index(at), values);
   }
@@ -114,19 +117,6 @@ private:
 
   Values joinIf(const Value* condition, const Values& earlier, ir::Builder::Body later) {
     return b.branch(condition, [&] { return join(earlier, later()); }, [&] { return earlier; });
-  }
-
-  /// The builder makes each operation once and orders the operands of commutative ones. So if
-  /// joining two unknown values gives the very same values both ways round, it always does.
-  bool commutes() {
-    bool isSymmetric = false;
-    b.block([&] {
-      const Values x = input_.load(launch_.foldPitch());
-      const Values y = input_.load(launch_.foldStep());
-      isSymmetric = join(x, y) == join(y, x);
-      return Values();
-    });
-    return isSymmetric;
   }
 
   /// Joins `seed` with next(k) for each k in [first, end).
@@ -175,8 +165,8 @@ private:
     const Value* rows = b.max(b.div(count, groupSize), 1);
     const Value* first = b.add(start, b.mul(wide(b.min(item, b.sub(count, 1))), step));
     const Value* stride = b.mul(step, groupSize);
-    const Values own = leafCount_ <= kMostLeavesInFours ? foldInFours(first, stride, rows)
-                                                        : foldRun(first, stride, rows);
+    const Values own = scalars_.size() <= kMostLeavesInFours ? foldInFours(first, stride, rows)
+                                                             : foldRun(first, stride, rows);
     const Value* last = b.add(b.mul(rows, groupSize), item);
     return {joinIf(b.lt(last, count), own, [&] { return elementOf(start, last); }),
             b.min(count, groupSize)};
@@ -193,48 +183,15 @@ private:
             divideUp(length)};
   }
 
-  // Note [Ordered tree]
-  // Neighbours are joined first, and the distance doubles. Halving it instead would pair item 0
-  // with item n/2, which only an operation that commutes allows.
-  Values joinParts(Values own, const Value* count, const Value* item, uint32_t groupSize) {
-    std::vector<const ir::Memory*> arrays;
-    for (const Value* value : own) {
-      // The padding lets the items that have no partner load without a clamp.
-      arrays.push_back(b.context().array(ir::Memory::Kind::Shared, "parts",
-                                         inMemory(value->scalar()), groupSize + groupSize / 2));
-    }
-    own.push_back(b.constant(Scalar::U32, 1));
-    return b.loop(own, [&](Values carried) {
-      const Value* distance = carried.pop_back_val();
-      b.breakIf(b.le(count, distance), carried);
-      for (const auto [array, value] : llvm::zip(arrays, carried)) {
-        b.store(array, item, b.convert(value, inMemory(value->scalar())));
-      }
-      b.barrier();
-      const Value* twice = b.add(distance, distance);
-      const Value* hasPartner =
-          b.bitAnd(b.eq(b.bitAnd(item, b.sub(twice, 1)), 0), b.lt(b.add(item, distance), count));
-      carried = joinIf(hasPartner, carried, [&] {
-        Values partner;
-        for (const auto [array, value] : llvm::zip(arrays, carried)) {
-          partner.push_back(
-              b.convert(b.load(array, b.add(wide(item), wide(distance))), value->scalar()));
-        }
-        return partner;
-      });
-      b.barrier();
-      carried.push_back(twice);
-      return carried;
-    });
-  }
-
   const Kernel& kernel_;
   ir::Builder& b;
   BodyLowering body_;
   ir::LaunchValues launch_;
   SlotAccess input_;
   SlotAccess target_;
-  size_t leafCount_;
+  std::vector<Scalar> scalars_;
+  /// The position of the instance.
+  Coordinates row_;
 };
 
 }  // namespace

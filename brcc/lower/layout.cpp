@@ -5,6 +5,8 @@
 
 #include <numeric>
 
+#include "lower/accumulators.h"
+
 namespace brcc::lower {
 namespace {
 
@@ -32,12 +34,33 @@ const ir::Value* encode(ir::Builder& b, const ir::Value* value, sema::Scalar sca
   return toFixed(b, value, fixedOne(scalar), storedScalar(scalar));
 }
 
-bool discards(const sema::Stmt& stmt) {
+bool hasDiscard(const sema::Stmt& stmt) {
   return stmt.kind == sema::Stmt::Kind::Discard ||
-         llvm::any_of(stmt.children, [](const sema::Stmt* child) { return discards(*child); });
+         llvm::any_of(stmt.children, [](const sema::Stmt* child) { return hasDiscard(*child); });
+}
+
+/// A struct with a member for each number.
+sema::Type recordOf(llvm::ArrayRef<Scalar> scalars, const sema::TypeTable& types) {
+  sema::Type record;
+  record.kind = sema::Type::Kind::Record;
+  record.name = "partial result";
+  for (const Scalar scalar : scalars) {
+    // Up to Double, the two enumerations agree.
+    const sema::Type* member = types.numeric(static_cast<sema::Scalar>(scalar));
+    record.size = llvm::alignTo(record.size, member->alignment);
+    record.members.push_back({"", member, static_cast<uint32_t>(record.size)});
+    record.size += member->size;
+    record.alignment = std::max(record.alignment, member->alignment);
+  }
+  record.size = llvm::alignTo(record.size, record.alignment);
+  return record;
 }
 
 }  // namespace
+
+bool discards(const sema::Function& function) {
+  return sema::reaches(function, [](const sema::Function& each) { return hasDiscard(*each.body); });
+}
 
 Scalar valueScalar(sema::Scalar scalar) {
   // Up to Double, the two enumerations agree.
@@ -52,6 +75,12 @@ std::vector<Leaf> leavesOf(const sema::Type& type) {
     }
   }
   return leaves;
+}
+
+std::vector<Scalar> valueScalars(const sema::Type& type) {
+  std::vector<Scalar> scalars;
+  for (const Leaf& leaf : leavesOf(type)) scalars.push_back(valueScalar(leaf.scalar));
+  return scalars;
 }
 
 size_t leafCount(const sema::Type& type) {
@@ -70,10 +99,10 @@ const Slot* Layout::find(Role role) const {
   return found == slots.end() ? nullptr : &*found;
 }
 
-Layout layOut(const sema::Function& kernel, bool reports, const sema::TypeTable& types,
-              ir::Context& context) {
+Layout layOut(const sema::Function& kernel, bool reports, const Updates* updates,
+              const sema::TypeTable& types, ir::Context& context) {
   Layout layout;
-  uint64_t end = sizeof(brook::abi::Launch);
+  uint64_t end = sizeof(brook::abi::Launch) + (updates ? sizeof(brook::abi::Boxes) : 0);
   const auto add = [&](std::string name, Role role, const sema::Type* type,
                        const sema::Variable* variable) -> ir::Memory* {
     const uint64_t size = role == Role::Constant   ? type->size
@@ -85,14 +114,15 @@ Layout layOut(const sema::Function& kernel, bool reports, const sema::TypeTable&
                                        static_cast<uint32_t>(end), nullptr, leavesOf(*type)});
     end += size;
     if (role == Role::Constant || role == Role::Iterator) return nullptr;
-    ir::Memory* buffer = context.add(ir::Memory{ir::Memory::Kind::Buffer,
-                                                slot.name,
-                                                {},
-                                                static_cast<uint32_t>(type->size),
-                                                0,
-                                                role == Role::Input || role == Role::Gather,
-                                                role == Role::Output,
-                                                {}});
+    ir::Memory* buffer = context.add(
+        ir::Memory{ir::Memory::Kind::Buffer,
+                   slot.name,
+                   {},
+                   static_cast<uint32_t>(type->size),
+                   0,
+                   role == Role::Input || role == Role::Gather || role == Role::PartialsIn,
+                   role == Role::Output,
+                   {}});
     for (const Leaf& leaf : slot.leaves)
       buffer->fields.push_back({storedScalar(leaf.scalar), leaf.offset});
     slot.buffer = buffer;
@@ -104,7 +134,7 @@ Layout layOut(const sema::Function& kernel, bool reports, const sema::TypeTable&
     add(parameter->name, parameter->role, parameter->type, parameter);
     vouts += parameter->role == Role::Vout;
   }
-  if (!kernel.isReduce && sema::reaches(kernel, [](auto& each) { return discards(*each.body); })) {
+  if (!kernel.isReduce && discards(kernel)) {
     add("survivors", Role::Survivors, types.numeric(sema::Scalar::UChar), nullptr);
   }
   if (vouts != 0) {
@@ -113,6 +143,14 @@ Layout layOut(const sema::Function& kernel, bool reports, const sema::TypeTable&
         add("cursors", Role::Cursors, types.numeric(sema::Scalar::ULong), nullptr);
     for (uint32_t i = 1; i < vouts; ++i) cursors->fields.push_back({Scalar::U64, 8 * i});
     cursors->elementSize = 8 * vouts;
+  }
+  if (updates) {
+    layout.partial =
+        std::make_unique<sema::Type>(recordOf(partialScalars(kernel, *updates), types));
+    add("partials_in", Role::PartialsIn, layout.partial.get(), nullptr);
+    add("partials_out", Role::PartialsOut, layout.partial.get(), nullptr);
+    if (updates->mayLackTerms())
+      add("vacancies", Role::Vacancies, types.numeric(sema::Scalar::UInt), nullptr);
   }
   if (reports) add("report", Role::Report, types.numeric(sema::Scalar::UInt), nullptr);
   layout.blockSize = static_cast<uint32_t>(llvm::alignTo(end, alignof(View)));

@@ -1,13 +1,19 @@
 // Where a kernel finds its arguments: the plan of its argument block, and its buffers.
 #pragma once
 
+#include <memory>
+
 #include "ir/builder.h"
 #include "sema/tree.h"
 
 namespace brcc::lower {
 
+struct Updates;
+
 /// The type that kernels compute with.
 ir::Scalar valueScalar(sema::Scalar scalar);
+/// The same for each leaf of a type.
+std::vector<ir::Scalar> valueScalars(const sema::Type& type);
 
 /// One number of an element.
 struct Leaf {
@@ -38,14 +44,19 @@ struct Slot {
 struct Layout {
   std::vector<Slot> slots;
   uint32_t blockSize = 0;
+  /// The element of a fold's partial results.
+  std::unique_ptr<sema::Type> partial;
 
   /// The first with that role, or null.
   const Slot* find(sema::Role role) const;
 };
 
-/// `reports` says whether it needs a Report buffer.
-Layout layOut(const sema::Function& kernel, bool reports, const sema::TypeTable& types,
-              ir::Context& context);
+/// `reports` says whether it needs a Report buffer. `updates` is given if it is of kind Fold.
+Layout layOut(const sema::Function& kernel, bool reports, const Updates* updates,
+              const sema::TypeTable& types, ir::Context& context);
+
+/// Whether it, or a kernel that it calls, has a `discard`.
+bool discards(const sema::Function& function);
 
 /// Reads and writes one parameter, converting between how it is stored and how kernels see it.
 class SlotAccess {

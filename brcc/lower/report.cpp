@@ -47,10 +47,9 @@ Values Reporter::wordsOf(llvm::ArrayRef<const Value*> numbers) {
 
 const Value* Reporter::instanceNumber() {
   const Value* number = b.constant(Scalar::U64, 0);
-  if (kernel_.function.isReduce) return number;
   for (unsigned axis = abi::kMaxRank; axis-- > 0;) {
     const Value* extent = b.convert(ir::LaunchValues(b.context()).extent(axis), Scalar::U64);
-    number = b.add(b.mul(number, extent), b.convert(b.id(Op::Position, axis), Scalar::U64));
+    number = b.add(b.mul(number, extent), b.convert(state_.position()[axis], Scalar::U64));
   }
   return number;
 }

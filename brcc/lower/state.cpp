@@ -6,6 +6,12 @@
 
 namespace brcc::lower {
 
+Coordinates State::position() const {
+  if (position_) return *position_;
+  const auto along = [&](unsigned axis) { return b.id(ir::Op::Position, axis); };
+  return {along(0), along(1), along(2), along(3)};
+}
+
 unsigned State::addRegister(const ir::Value* value) {
   registers_.push_back(value);
   return registers_.size() - 1;

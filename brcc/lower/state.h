@@ -67,6 +67,10 @@ public:
   const ir::Value* atomic(ir::AtomicKind kind, const Place& place,
                           llvm::ArrayRef<const ir::Value*> operands);
 
+  /// Where the instance is. A fold says so itself, since it moves from element to element.
+  Coordinates position() const;
+  void setPosition(const Coordinates& position) { position_ = position; }
+
   unsigned addRegister(const ir::Value* value);
   const ir::Value*& operator[](unsigned number) { return registers_[number]; }
   size_t registerCount() const { return registers_.size(); }
@@ -96,6 +100,7 @@ private:
 
   ir::Builder& b;
   ir::Values registers_;
+  std::optional<Coordinates> position_;
   OpenLoop* loop_ = nullptr;
   unsigned depth_ = 0;
 };

@@ -9,8 +9,8 @@ namespace brcc::lower {
 
 using Kind = sema::Stmt::Kind;
 
-ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Binding> arguments) {
-  const size_t registers = state_.registerCount();
+BodyLowering::Frame BodyLowering::frameFor(const sema::Function& function,
+                                           llvm::ArrayRef<Binding> arguments) {
   const auto flag = [&] { return state_.addRegister(b.boolean(false)); };
   // The standard library's templates are compiled with the program, and clamp on purpose.
   const bool isChecked = checksBounds_ && !function.name.starts_with("brook_");
@@ -20,6 +20,12 @@ ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Bind
   for (const auto [parameter, argument] : llvm::zip_equal(function.parameters, arguments)) {
     frame.bindings[parameter] = argument;
   }
+  return frame;
+}
+
+ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Binding> arguments) {
+  const size_t registers = state_.registerCount();
+  Frame frame = frameFor(function, arguments);
   const llvm::SaveAndRestore enter(frame_, &frame);
   statement(*function.body);
   ir::Values result = state_.read(frame.result);
@@ -98,11 +104,7 @@ void BodyLowering::statement(const sema::Stmt& stmt) {
     if (stmt.value) state_.write(frame_->result, value(*stmt.value));
     jump({frame_->leaving, frame_->returning});
     break;
-  case Kind::Discard:
-    if (entry_.isReduce)
-      diagnostics_.report(stmt.location, Diag::NotAvailable, "discard", "a reduction");
-    jump({frame_->leaving, frame_->returning, discarded_});
-    break;
+  case Kind::Discard: jump({frame_->leaving, frame_->returning, discarded_}); break;
   }
   if (stmt.kind != Kind::Declare) state_.dropRegisters(registers);
 }

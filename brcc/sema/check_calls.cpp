@@ -76,6 +76,7 @@ const Expr* Checker::call(const syntax::Expr& expr) {
   if (!function && !pattern) {
     // A variable cannot be called, so it does not hide a built-in here: `float length = length(v)`.
     if (const Expr* builtin = builtinCall(expr)) return builtin;
+    if (const Expr* step = scanStep(expr)) return step;
     if (symbol) return error(expr.location, Diag::WrongKindOfName, expr.text, "a kernel");
     return undeclared({expr.text, expr.location}, Use::Call);
   }

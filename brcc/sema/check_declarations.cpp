@@ -303,21 +303,12 @@ void Checker::checkReduce(const Function& function) {
     error(function.location, Diag::BadReduce, function.name, why);
   };
   if (!function.returnType->isVoid()) return refuse("must return void");
-  if (count(function, {Role::Input}) != 1 || count(function, {Role::Accumulator}) != 1) {
-    return refuse("needs exactly one input stream and one 'reduce' parameter");
+  if (count(function, {Role::Accumulator}) == 0) return refuse("needs a 'reduce' parameter");
+  if (count(function, {Role::Input, Role::Iterator, Role::Output}) == 0) {
+    return refuse("needs an input stream, an iterator or an output to run over");
   }
-  if (count(function, {Role::Output, Role::Scatter, Role::Vout, Role::Iterator}) != 0) {
-    return refuse("can have only constants and gathers beside its input and its accumulator");
-  }
-  if (function.groupSize) return refuse("cannot have a group size");
-  const auto typeOf = [&](Role role) {
-    return (*llvm::find_if(function.parameters, [&](auto* p) { return p->role == role; }))->type;
-  };
-  const Type* input = typeOf(Role::Input);
-  const Type* accumulator = typeOf(Role::Accumulator);
-  if (input != accumulator && !input->isError() && !accumulator->isError()) {
-    refuse("needs an input and an accumulator of the same type");
-  }
+  if (count(function, {Role::Vout}) != 0) return refuse("cannot have a vout");
+  if (function.groupSize) refuse("cannot have a group size");
 }
 
 void Checker::signature(Function& function, const syntax::Function& syntax) {

@@ -129,6 +129,10 @@ private:
   const Expr* kernelCall(const syntax::Expr& expr, const Function& callee, Exprs arguments);
   const Expr* argument(const Function& callee, size_t position, const Expr* given);
 
+  // check_scan_steps.cpp
+  /// Null if the name is not that of a step.
+  const Expr* scanStep(const syntax::Expr& expr);
+
   // check_builtins.cpp
   /// Null if no built-in has the name.
   const Expr* builtinCall(const syntax::Expr& expr);

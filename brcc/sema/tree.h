@@ -95,7 +95,17 @@ struct Expr {
     IndexOf,      // variable
   };
 
+  /// What a Call does with a reduce function. Only the library's scans ask for the last two.
+  enum class Purpose : uint8_t {
+    Run,
+    /// Sets the accumulator to the fold of this one element. An operator leaves it as it is.
+    Begin,
+    /// Both operands are results of the function. Joins the input onto the accumulator.
+    Join,
+  };
+
   Kind kind = Kind::Invalid;
+  Purpose purpose = Purpose::Run;
   Location location;
   const Type* type = nullptr;
   std::vector<const Expr*> operands;

@@ -96,7 +96,7 @@ void addArguments(Call& call, const CallRequest& request, VoutResults& vouts,
     case Role::Gather:
     case Role::Scatter: call.addStream(parameter, windowOf(arguments[index])); break;
     case Role::Accumulator:
-      if (request.reducesToVariable) {
+      if (request.isVariable(index)) {
         call.addUnbound(parameter).variable = const_cast<void*>(arguments[index]);
       } else {
         call.addStream(parameter, windowOf(arguments[index]));
@@ -139,7 +139,8 @@ void run(const CallRequest& request, Survey* survey) {
   switch (request.kernel.kind) {
   case abi::KernelKind::Map: runMap(call, shared.fusion, survey); break;
   case abi::KernelKind::Push: runPush(call); break;
-  default: runReduction(call); break;
+  case abi::KernelKind::Reduce:
+  case abi::KernelKind::Fold: runReduction(call); break;
   }
   if (report) report->deliver();
 }

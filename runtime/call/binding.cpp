@@ -72,10 +72,10 @@ void takeSnapshot(Call& call, Operand& reader) {
 
 }  // namespace
 
-void bindStreams(Call& call, const Operand* unread) {
+void bindStreams(Call& call) {
   std::vector<Memory>& buffers = call.dispatch.buffers;
   for (const Operand& operand : call.operands) {
-    if (isReader(operand) && &operand != unread)
+    if (isReader(operand) && !operand.isFed)
       buffers[operand.slot] = operand.storage().forReading(*call.device);
   }
   const bool mayAlias = hasAliases(call);

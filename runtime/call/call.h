@@ -33,6 +33,8 @@ struct Operand {
   void* variable = nullptr;
   /// Where a vout's new stream goes. It has only its type until the call has run.
   Window* result = nullptr;
+  /// Whether it is an input that a Feed will supply, and so needs no memory.
+  bool isFed = false;
   /// What the kernel will see.
   abi::View view = {};
   /// Memory that only the call needs, such as a snapshot.
@@ -93,12 +95,20 @@ void requireElementsToRead(const Call& call);
 /// Finds and checks the domain and range of a kernel. Returns false if no instance will run.
 bool chooseDomain(Call& call);
 
+/// Whether no result can tell the shape of the domain, so long as its elements keep their order.
+bool mayReshape(const Call& call);
+/// Gives the launch, and the streams that follow the domain, another shape of the same volume.
+void reshape(Call& call, const Extents& extents);
+/// The operand is dense.
+void reshape(Operand& operand, const Extents& extents);
 /// Runs the domain as one row if no result can tell.
 void flattenIfPossible(Call& call);
 
-/// Gives every operand that has a window its memory, and resolves aliasing. `unread` is an input
-/// to leave as it is, because a Feed will supply it.
-void bindStreams(Call& call, const Operand* unread = nullptr);
+/// Gives every operand that has a window its memory, unless it is fed, and resolves aliasing.
+void bindStreams(Call& call);
+
+/// Whether the outputs of a call that is bound should bypass the cache.
+bool shouldBypassCache(const Call& call);
 
 /// Copies the operands' views into the block.
 void storeViews(Call& call);

@@ -134,25 +134,36 @@ bool chooseDomain(Call& call) {
   return true;
 }
 
+bool mayReshape(const Call& call) {
+  if (call.kernel->usesPosition || call.isPartial || call.kernel->main.cpuGroup[0] != 0 ||
+      volume(call.domain) > kLongestFlatRow) {
+    return false;
+  }
+  return std::ranges::all_of(call.operands, [&](const Operand& operand) {
+    if (operand.role == Role::Iterator) return false;
+    return !followsDomain(operand) || operand.window->count == 1 ||
+           (operand.window->isDense && sameExtents(operand.window->extents(), call.domain));
+  });
+}
+
+void reshape(Operand& operand, const Extents& extents) {
+  const uint64_t offset = operand.view.offset;
+  operand.view = denseView(extents);
+  operand.view.offset = offset;
+}
+
+void reshape(Call& call, const Extents& extents) {
+  std::ranges::copy(extents, call.dispatch.launch.size);
+  std::ranges::copy(extents, call.dispatch.launch.extent);
+  for (Operand& operand : call.operands) {
+    if (followsDomain(operand) && operand.window->count != 1) reshape(operand, extents);
+  }
+}
+
 void flattenIfPossible(Call& call) {
   const uint64_t count = volume(call.domain);
-  if (count == call.domain[0] || count > kLongestFlatRow) return;
-  if (call.kernel->usesPosition || call.isPartial || call.kernel->main.cpuGroup[0] != 0) return;
-  for (const Operand& operand : call.operands) {
-    if (operand.role == Role::Iterator) return;
-    if (!followsDomain(operand) || operand.window->count == 1) continue;
-    if (!operand.window->isDense || !sameExtents(operand.window->extents(), call.domain)) return;
-  }
-
-  const Extents row = {static_cast<uint32_t>(count), 1, 1, 1};
-  std::ranges::copy(row, call.dispatch.launch.size);
-  std::ranges::copy(row, call.dispatch.launch.extent);
-  for (Operand& operand : call.operands) {
-    if (!followsDomain(operand) || operand.window->count == 1) continue;
-    const uint64_t offset = operand.view.offset;
-    operand.view = denseView(row);
-    operand.view.offset = offset;
-  }
+  if (count != call.domain[0] && mayReshape(call))
+    reshape(call, {static_cast<uint32_t>(count), 1, 1, 1});
 }
 
 }  // namespace brook::detail

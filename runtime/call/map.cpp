@@ -2,7 +2,6 @@
 #include "call/call.h"
 
 namespace brook::detail {
-namespace {
 
 /// Streaming stores pay only if no cache line that they write is also read.
 bool shouldBypassCache(const Call& call) {
@@ -23,8 +22,6 @@ bool shouldBypassCache(const Call& call) {
   }
   return true;
 }
-
-}  // namespace
 
 void launchMap(Call& call) {
   bindStreams(call);

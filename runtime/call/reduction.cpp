@@ -1,26 +1,20 @@
-// Builds reductions from fold passes. See Note [Folds].
+// Builds the reductions of operators from fold passes. See Note [Folds].
 //
 // Note [Reduction plan]
 // Axes are folded one after another, x first, which keeps the row-major order within a tile. Each
 // level cuts the tiles on one axis into runs and folds every run to one element, until one run is
 // left. The runs depend on extents alone, so neither threads nor fusion can change a result. They
 // are short enough that a sum of floats does not stall at 2^24.
-#include <algorithm>
-#include <memory>
+#include "call/reduction.h"
 
-#include "call/call.h"
+#include <algorithm>
+#include <optional>
+
+#include "call/fed_inputs.h"
 #include "device/tasks.h"
 
 namespace brook::detail {
 namespace {
-
-/// Contiguous tiles of this length and more are folded by work-groups, in runs of kGroupRun.
-constexpr uint64_t kShortestGroupRun = 128;
-constexpr uint64_t kGroupRun = 4096;
-/// Each element of a strided run is in another page, and prefetchers follow only so many.
-constexpr uint64_t kStridedRun = 32;
-/// The most instances on one axis of a launch.
-constexpr uint64_t kLongestRange = uint64_t{1} << 31;
 
 /// A list that never allocates. It has room for the axes, a split of one, and a dummy x.
 template <class T>
@@ -104,7 +98,7 @@ bool suitsGroups(uint64_t length, uint64_t step) {
 }
 
 uint64_t runLength(const Axis& axis) {
-  if (axis.sourcePitch == 1) return std::min(axis.tileLength, kGroupRun);
+  if (axis.sourcePitch == 1) return std::min<uint64_t>(axis.tileLength, kGroupRun);
   return axis.tileLength <= 2 * kStridedRun ? axis.tileLength : kStridedRun;
 }
 
@@ -118,8 +112,10 @@ bool canFollowChain(ShortList<Axis> axes) {
 
 class Reduction {
 public:
-  explicit Reduction(Call& call)
+  /// `alone` is the entry with an instance for each position.
+  Reduction(Call& call, const abi::Entry& alone)
       : call_(call),
+        alone_(alone),
         input_(*call.find(abi::Role::Input)),
         target_(*call.find(abi::Role::Accumulator)),
         elementSize_(input_.window->type->size) {}
@@ -127,7 +123,14 @@ public:
   void run() {
     if (!target_.window) target_.view = denseView({1, 1, 1, 1});
     if (!checkShapes()) return;
-    bind();
+    axes_ = mergedAxes(input_.view, target_.view);
+    call_.domain = input_.window->extents();
+    inputs_.emplace(call_, canFollowChain(axes_));
+    if (!target_.window) {
+      target_.buffer = call_.device->pool().acquire(elementSize_);
+      call_.dispatch.buffers[target_.slot] = target_.buffer.memory();
+    }
+    storeViews(call_);
     Memory result = call_.dispatch.buffers[target_.slot];
     sourceOffset_ = input_.view.offset;
     while (foldLevel(result)) {
@@ -148,24 +151,6 @@ private:
                    describe(input_));
     }
     return true;
-  }
-
-  void bind() {
-    axes_ = mergedAxes(input_.view, target_.view);
-    const std::shared_ptr<Contents>& contents = input_.storage().contents();
-    const bool mayFuse = contents->producer && input_.window->isWhole && canFollowChain(axes_) &&
-                         !(target_.window && &target_.storage() == &input_.storage());
-    bindStreams(call_, mayFuse ? &input_ : nullptr);
-    if (!target_.window) {
-      target_.buffer = call_.device->pool().acquire(elementSize_);
-      call_.dispatch.buffers[target_.slot] = target_.buffer.memory();
-    }
-    // Binding the other streams may have computed the input.
-    if (mayFuse && contents->producer)
-      feed_ = contents->producer->feed(contents, *call_.device, input_.window->count);
-    if (mayFuse && !feed_)
-      call_.dispatch.buffers[input_.slot] = input_.storage().forReading(*call_.device);
-    storeViews(call_);
   }
 
   /// Folds runs along the first axis that has any. Returns whether more levels must follow.
@@ -209,8 +194,7 @@ private:
       loop.count = 1;
       launchMerged(fold);
     }
-    if (feed_) feed_->commit();
-    feed_.reset();
+    inputs_->commit();
 
     buffers[input_.slot] = partials.memory();
     sourceOffset_ = 0;
@@ -222,7 +206,7 @@ private:
     fold.loops = mergedLoops(fold.loops);
     const abi::Kernel& kernel = *call_.kernel;
     const bool inGroups = kernel.helper.name && suitsGroups(fold.length, fold.step);
-    call_.dispatch.entry = inGroups ? &kernel.helper : &kernel.main;
+    call_.dispatch.entry = inGroups ? &kernel.helper : &alone_;
     launchInParts(fold, inGroups ? call_.device->groupWidth(kernel.helper) : 1);
   }
 
@@ -265,14 +249,12 @@ private:
     dispatch.store(*input_.parameter, source);
     dispatch.store(*target_.parameter, target);
     call_.device->plan(dispatch);
-    if (feed_) {
-      feed_->runInto(dispatch, input_.slot, fold.sourceOffset, fold.sourceOffset + elements);
-    } else {
-      launch(call_, elements * elementSize_);
-    }
+    inputs_->launch(fold.length, fold.sourceOffset, fold.sourceOffset + elements,
+                    elements * elementSize_);
   }
 
   Call& call_;
+  const abi::Entry& alone_;
   Operand& input_;
   Operand& target_;
   uint32_t elementSize_;
@@ -280,8 +262,7 @@ private:
   uint64_t sourceOffset_ = 0;
   /// The results of the previous level.
   Buffer partials_;
-  /// Set while the first level takes its input from deferred calls.
-  std::unique_ptr<Feed> feed_;
+  std::optional<FedInputs> inputs_;
 };
 
 }  // namespace
@@ -289,7 +270,20 @@ private:
 void runReduction(Call& call) {
   if (call.range.isGiven())
     call.refuse("launchDomain does not apply to a reduction; pass a domain of the stream");
-  Reduction(call).run();
+  const abi::Kernel& kernel = *call.kernel;
+  const bool isFold = kernel.kind == abi::KernelKind::Fold;
+  const Operand* input = call.find(abi::Role::Input);
+  if (input && input->storage().holdsPairs) {
+    const abi::Entry& inOrder = isFold ? kernel.inOrder : kernel.main;
+    if (!inOrder.name) {
+      call.refuse(
+          "to be applied in order it needs one input and one accumulator of the same type, ",
+          "and neither a position nor 'discard'");
+    }
+    return Reduction(call, inOrder).run();
+  }
+  if (kernel.refusal) call.refuse("cannot reduce: ", kernel.refusal);
+  isFold ? runFold(call) : Reduction(call, kernel.main).run();
 }
 
 }  // namespace brook::detail

@@ -17,7 +17,7 @@ void forEachStream(const CallRequest& request, const auto& visit) {
     const abi::Parameter& parameter = request.kernel.parameters[index];
     const abi::Role role = parameter.role;
     if (isSource(role) || role == Output || role == Scatter || role == Vout ||
-        (role == Accumulator && !request.reducesToVariable))
+        (role == Accumulator && !request.isVariable(index)))
       visit(parameter, *static_cast<const stream*>(request.arguments[index]));
   }
 }

@@ -1,7 +1,7 @@
 // streamGatherOp and streamScatterOp.
 //
-// The host follows the indices, and the device applies the reduce function: reducing a stream of
-// shape <n, 2> to <n, 1> seeds each accumulator with the left element and folds in the right one.
+// The host follows the indices, and the device applies the reduce function: a stream of pairs, of
+// shape <n, 2>, seeds each accumulator with its left element, and the body folds in the right one.
 #include <algorithm>
 #include <cmath>
 
@@ -89,6 +89,7 @@ public:
   HostCopy run(ReduceFunction* function) {
     const stream pairs(type_, Shape(count_, 2));
     const stream accumulators(type_, Shape(count_, 1));
+    HandleAccess::of(pairs)->storage->holdsPairs = true;
     pairs.read(pairs_.data());
     function(pairs, accumulators);
     return HostCopy(accumulators);

@@ -64,6 +64,7 @@ struct Chain {
     Dispatch* dispatch;
     std::vector<TileUse> tiles;
     /// Unit u of the launch covers `unitLength` elements from `firstElement + u * unitLength`.
+    /// The last may be short.
     uint64_t unitLength = 1;
     uint64_t firstElement = 0;
   };

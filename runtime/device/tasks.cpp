@@ -25,8 +25,7 @@ uint64_t unitCount(const Dispatch& dispatch) {
 }
 
 uint64_t unitCost(const Dispatch& dispatch) {
-  if (dispatch.kernel->kind == abi::KernelKind::Reduce)
-    return dispatch.launch.foldCount * kFoldStepCost;
+  if (dispatch.launch.foldCount != 0) return dispatch.launch.foldCount * kFoldStepCost;
   if (dispatch.instanceCost != 0) return dispatch.instanceCost * unitSize(*dispatch.entry);
   return std::max(dispatch.entry->cost, 1U) * unitSize(*dispatch.entry);
 }

@@ -119,7 +119,8 @@ void FusedPass::addStep(size_t step) {
   for (const Recipe::Input& input : recipe.inputs) bind(input.slot, valueOf(input.contents));
   // An output may take the tile of an input that dies here, as in a call such as f(a, a).
   for (const auto& value : values_) {
-    if (value->lastReader == step && !value->memory) freeTiles_.push_back(value->tile);
+    const bool isFolded = value->isRoot && use_ == Roots::Folded;
+    if (value->lastReader == step && !value->memory && !isFolded) freeTiles_.push_back(value->tile);
   }
 
   uint64_t writtenBytes = 0;
@@ -159,11 +160,14 @@ void FusedPass::execute(uint64_t begin, uint64_t end) {
 
 void FusedPass::run() { execute(0, recipes_[0]->count); }
 
-void FusedPass::runInto(Dispatch& fold, unsigned slot, uint64_t begin, uint64_t end) {
-  const Value& root = *values_[0];
-  Chain::Step step = {&fold, {}, fold.launch.foldCount, begin};
-  fold.buffers[slot] = root.memory;
-  if (!root.memory) step.tiles.push_back({slot, root.tile});
+void FusedPass::runInto(Dispatch& fold, std::span<const Feed::Input> inputs, uint64_t unitLength,
+                        uint64_t begin, uint64_t end) {
+  Chain::Step step = {&fold, {}, unitLength, begin};
+  for (const auto& [contents, slot] : inputs) {
+    const Value& root = valueOf(contents);
+    fold.buffers[slot] = root.memory;
+    if (!root.memory) step.tiles.push_back({slot, root.tile});
+  }
   chain_.steps.push_back(std::move(step));
   execute(begin, end);
   chain_.steps.pop_back();

@@ -17,14 +17,15 @@ class FusedPass {
 public:
   enum class Roots { Stored, Folded };
 
-  /// The roots are recipes of one length. There is only one if it is to be folded.
+  /// The roots are recipes of one length.
   FusedPass(std::span<const std::shared_ptr<Contents>> roots, Roots use);
 
   /// Runs over all elements.
   void run();
 
-  /// Runs over the elements [begin, end), and gives each tile to `fold` as its buffer `slot`.
-  void runInto(Dispatch& fold, unsigned slot, uint64_t begin, uint64_t end);
+  /// Runs over the elements [begin, end), and gives `fold` each tile of the roots that it reads.
+  void runInto(Dispatch& fold, std::span<const Feed::Input> inputs, uint64_t unitLength,
+               uint64_t begin, uint64_t end);
 
   /// Once every element has been run, gives the stored contents their buffers.
   void commit();

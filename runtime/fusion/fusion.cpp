@@ -66,19 +66,27 @@ class FusedFeed final : public Feed {
 public:
   FusedFeed(Monitor& monitor, Claimable& passes) : claim_(monitor, passes) {}
 
-  /// Returns false if another thread's pass has stored the contents in the meantime.
-  bool start(const std::shared_ptr<Contents>& contents) {
-    if (contents->producer) pass_.emplace(std::span(&contents, 1), FusedPass::Roots::Folded);
-    return pass_.has_value();
+  /// Returns false if one does not fit, or another thread's pass has stored it in the meantime.
+  bool start(std::vector<Input> inputs, const Device& device, uint64_t count) {
+    std::vector<std::shared_ptr<Contents>> roots;
+    for (const Input& input : inputs) {
+      const auto* recipe = static_cast<const Recipe*>(input.contents->producer.get());
+      if (!recipe || recipe->device != &device || recipe->count != count) return false;
+      roots.push_back(input.contents);
+    }
+    inputs_ = std::move(inputs);
+    pass_.emplace(roots, FusedPass::Roots::Folded);
+    return true;
   }
 
-  void runInto(Dispatch& fold, unsigned slot, uint64_t begin, uint64_t end) override {
-    pass_->runInto(fold, slot, begin, end);
+  void runInto(Dispatch& fold, uint64_t unitLength, uint64_t begin, uint64_t end) override {
+    pass_->runInto(fold, inputs_, unitLength, begin, end);
   }
   void commit() override { pass_->commit(); }
 
 private:
   Claims claim_;
+  std::vector<Input> inputs_;
   std::optional<FusedPass> pass_;
 };
 
@@ -97,11 +105,9 @@ void Recipe::produce(const std::shared_ptr<Contents>& contents) {
   if (contents->producer) store(std::span(&contents, 1));
 }
 
-std::unique_ptr<Feed> Recipe::feed(const std::shared_ptr<Contents>& contents, Device& reader,
-                                   uint64_t length) {
-  if (&reader != device || length != count) return nullptr;
+std::unique_ptr<Feed> Recipe::feed(std::vector<Feed::Input> owed, Device& reader, uint64_t length) {
   auto feed = std::make_unique<FusedFeed>(fusion.monitor_, fusion.passes_);
-  return feed->start(contents) ? std::move(feed) : nullptr;
+  return feed->start(std::move(owed), reader, length) ? std::move(feed) : nullptr;
 }
 
 Fusion::Fusion(Monitor& monitor)

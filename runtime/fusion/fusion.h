@@ -45,7 +45,7 @@ struct Recipe final : Producer {
   }
 
   void produce(const std::shared_ptr<Contents>& contents) override;
-  std::unique_ptr<Feed> feed(const std::shared_ptr<Contents>& contents, Device& reader,
+  std::unique_ptr<Feed> feed(std::vector<Feed::Input> owed, Device& reader,
                              uint64_t length) override;
 
   Fusion& fusion;

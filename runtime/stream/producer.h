@@ -3,6 +3,7 @@
 #define BROOK_STREAM_PRODUCER_H
 
 #include <memory>
+#include <vector>
 
 #include "device/device.h"
 
@@ -14,10 +15,16 @@ struct Contents;
 /// them. While one lives, its owner must ask for no other deferred contents. See Note [Turns].
 class Feed {
 public:
+  /// Contents, and the buffer of the launch that reads them.
+  struct Input {
+    std::shared_ptr<Contents> contents;
+    unsigned slot;
+  };
+
   virtual ~Feed() = default;
 
-  /// Runs `fold` over the elements [begin, end), with each tile as its buffer `slot`.
-  virtual void runInto(Dispatch& fold, unsigned slot, uint64_t begin, uint64_t end) = 0;
+  /// Runs `fold`, whose units have `unitLength` elements, over the elements [begin, end).
+  virtual void runInto(Dispatch& fold, uint64_t unitLength, uint64_t begin, uint64_t end) = 0;
   /// To be called once every element has been run.
   virtual void commit() = 0;
 };
@@ -27,8 +34,9 @@ class Producer {
 public:
   /// Gives `contents`, which it owes, their buffer. That may end the producer's life.
   virtual void produce(const std::shared_ptr<Contents>& contents) = 0;
-  /// Null unless it can feed them to `device` as `count` elements.
-  virtual std::unique_ptr<Feed> feed(const std::shared_ptr<Contents>& contents, Device& device,
+  /// Null unless all the inputs, which it or other producers owe, can be fed to `device` as `count`
+  /// elements.
+  virtual std::unique_ptr<Feed> feed(std::vector<Feed::Input> inputs, Device& device,
                                      uint64_t count) = 0;
 
 protected:

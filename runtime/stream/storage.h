@@ -69,6 +69,9 @@ public:
 
   /// If set, the initial values are these and not zeros.
   std::optional<abi::IteratorRange> iterator;
+  /// Marks the rows of an accumulator and an element that streamScatterOp and streamGatherOp hand
+  /// to a reduce function. Any function joins such a pair by running its body once.
+  bool holdsPairs = false;
   /// What a vout filled its last row with, for as long as none of that has been written.
   ByteRange padding;
 

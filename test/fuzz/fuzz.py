@@ -7,7 +7,9 @@ from collections import Counter
 from pathlib import Path
 
 from arithmetic import TwoAnswers
+from fold_targets import fold_failures
 from kernels import Kernel, program
+from random_folds import fold_program, random_fold
 from random_kernels import random_kernel
 from reducer import reduce
 from targets import COMPILER, OPENCL_TARGETS, TARGETS, Compiler, cpu_targets
@@ -27,21 +29,30 @@ def target_list(text: str) -> list[str]:
     return targets
 
 
+def failures_of(seeds: range, arguments: argparse.Namespace) -> list[tuple[str, str, str]]:
+    """The kernel's name, the target and the message of each."""
+    compiler = Compiler(arguments.brcc, arguments.programs)
+    if arguments.folds:
+        folds = [random_fold(seed, arguments.size) for seed in seeds]
+        return fold_failures(compiler, folds, arguments.targets)
+    kernels = [random_kernel(seed, arguments.size) for seed in seeds]
+    failures = compiler.find_failures(kernels, arguments.targets)
+    return [(each.kernel.name, each.target, each.message) for each in failures]
+
+
 def run(arguments: argparse.Namespace) -> int:
     agreed: Counter[str] = Counter()
     failed = 0
     start = time.monotonic()
-    compiler = Compiler(arguments.brcc, arguments.programs)
     for first in arguments.seeds[:: arguments.batch]:
         seeds = range(first, min(first + arguments.batch, arguments.seeds.stop))
-        kernels = [random_kernel(seed, arguments.size) for seed in seeds]
-        failures = compiler.find_failures(kernels, arguments.targets)
-        for failure in failures:
-            print(f"FAIL {failure.kernel.name} on {failure.target}: {failure.message}")
-        failed += len({failure.kernel.name for failure in failures})
+        failures = failures_of(seeds, arguments)
+        for name, target, message in failures:
+            print(f"FAIL {name} on {target}: {message}")
+        failed += len({name for name, _, _ in failures})
         for target in arguments.targets:
-            wrong = {each.kernel.name for each in failures if each.target in (target, COMPILER)}
-            agreed[target] += len(kernels) - len(wrong)
+            wrong = {name for name, where, _ in failures if where in (target, COMPILER)}
+            agreed[target] += len(seeds) - len(wrong)
         counts = ", ".join(f"{target} {count}" for target, count in agreed.items())
         progress = f"seeds {arguments.seeds.start}:{seeds.stop} in {time.monotonic() - start:.0f} s"
         print(f"{progress}: {failed} failed; agreed: {counts}", flush=True)
@@ -49,7 +60,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def show(arguments: argparse.Namespace) -> int:
-    print(program([random_kernel(seed, arguments.size) for seed in arguments.seeds]), end="")
+    if arguments.folds:
+        text = fold_program([random_fold(seed, arguments.size) for seed in arguments.seeds])
+    else:
+        text = program([random_kernel(seed, arguments.size) for seed in arguments.seeds])
+    print(text, end="")
     return 0
 
 
@@ -98,7 +113,10 @@ def main() -> int:
         "--size", type=int, choices=range(2, 33), metavar="N", default=8, help="most statements"
     )
     parser.add_argument("--programs", type=Path, help="keeps programs here, and reuses them")
+    parser.add_argument("--folds", action="store_true", help="generates folds of terms")
     arguments = parser.parse_args()
+    if arguments.folds and arguments.command == "reduce":
+        parser.error("a fold has a few lines and is not reduced; see it with 'show'")
     return commands[arguments.command](arguments)
 
 

@@ -26,8 +26,7 @@ brook::stream makeStream(brook::Shape shape, const char* hex) {
 }
 
 /// The middle of a larger stream, so that rows are apart and the first element is not aligned.
-template <class T>
-brook::stream makeView(brook::Shape shape, const char* hex) {
+inline brook::stream emptyView(const brook::abi::ElementType* type, brook::Shape shape) {
   int64_t low[brook::abi::kMaxRank];
   int64_t high[brook::abi::kMaxRank];
   for (unsigned axis = 0; axis < shape.rank; ++axis) {
@@ -36,8 +35,12 @@ brook::stream makeView(brook::Shape shape, const char* hex) {
     high[axis] = 1 + extent;
     extent += 3;
   }
-  const brook::stream whole(brook::ElementTraits<T>::get(), shape);
-  return filled(whole.domain(shape.rank, low, high), hex);
+  return brook::stream(type, shape).domain(shape.rank, low, high);
+}
+
+template <class T>
+brook::stream makeView(brook::Shape shape, const char* hex) {
+  return filled(emptyView(brook::ElementTraits<T>::get(), shape), hex);
 }
 
 /// Leaves out the padding of a vout.

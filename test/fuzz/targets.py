@@ -87,22 +87,37 @@ def execute(command: list[str], settings: dict[str, str]) -> tuple[list[str], st
     return result.stdout.decode().split("\n")[:-1], fault
 
 
-def run_on(
-    target: str, executable: Path, batch: Sequence[Expected], scratch: str
-) -> Iterator[Failure]:
+def lines_on(
+    target: str, executable: Path, count: int, scratch: str
+) -> Iterator[tuple[int, str, str | None]]:
+    """For each of the kernels, its number, and the line that it printed or else how it failed."""
     # No generated kernel is seen twice, so the drivers' caches are not kept.
     caches = dict.fromkeys(("POCL_CACHE_DIR", "BRT_CACHE_DIR"), scratch)
     done = 0
-    while done < len(batch):
+    while done < count:
         lines, fault = execute([str(executable), str(done)], {**TARGETS[target], **caches})
         for line in lines:
-            if message := difference(batch[done], line):
-                yield Failure(batch[done].kernel, target, message)
+            yield done, line, None
             done += 1
         if fault or not lines:
-            culprit = batch[min(done, len(batch) - 1)].kernel
-            yield Failure(culprit, target, fault or "printed nothing")
+            yield min(done, count - 1), "", fault or "printed nothing"
             done += 1
+
+
+def run_on(
+    target: str, executable: Path, batch: Sequence[Expected], scratch: str
+) -> Iterator[Failure]:
+    for number, line, fault in lines_on(target, executable, len(batch), scratch):
+        if message := fault or difference(batch[number], line):
+            yield Failure(batch[number].kernel, target, message)
+
+
+def isa_flags(targets: Sequence[str]) -> list[str]:
+    """Leaves out the machine code that no target runs."""
+    if not targets or "cpu" in targets:
+        return []
+    levels = [target for target in targets if target not in OPENCL_TARGETS]
+    return [f"--isa={','.join(levels) or 'none'}"]
 
 
 @dataclass
@@ -111,22 +126,25 @@ class Compiler:
     # Where programs are kept. One that is there already is run, and brcc is not needed.
     programs: Path | None = None
 
+    def build(self, text: str, flags: Sequence[str], scratch: str) -> tuple[Path, str | None]:
+        """The program, and how building it failed if it did."""
+        source = Path(scratch, "batch.br")
+        executable = (self.programs or source.parent) / sha256(text.encode()).hexdigest()[:16]
+        if executable.exists():
+            return executable, None
+        source.write_text(text)
+        executable.parent.mkdir(parents=True, exist_ok=True)
+        build = [self.brcc, "build", "-O0", "-I", str(Path(__file__).resolve().parent)]
+        return executable, execute([*build, *flags, str(source), "-o", str(executable)], {})[1]
+
     def check_batch(
         self, flags: list[str], batch: Sequence[Expected], targets: list[str]
     ) -> list[Failure]:
         """A batch that does not compile is halved, until the kernels at fault stand alone."""
         if not batch:
             return []
-        text = program([each.kernel for each in batch])
         with tempfile.TemporaryDirectory(prefix="brook-fuzz-") as scratch:
-            source = Path(scratch, "batch.br")
-            executable = (self.programs or source.parent) / sha256(text.encode()).hexdigest()[:16]
-            fault = None
-            if not executable.exists():
-                source.write_text(text)
-                executable.parent.mkdir(parents=True, exist_ok=True)
-                build = [self.brcc, "build", "-O0", "-I", str(Path(__file__).resolve().parent)]
-                _, fault = execute([*build, *flags, str(source), "-o", str(executable)], {})
+            executable, fault = self.build(program([each.kernel for each in batch]), flags, scratch)
             if not fault:
                 return [x for target in targets for x in run_on(target, executable, batch, scratch)]
         if len(batch) == 1:
@@ -136,10 +154,7 @@ class Compiler:
 
     def find_failures(self, kernels: Sequence[Kernel], targets: list[str]) -> list[Failure]:
         """Some levels fuse and some cannot, so fusing is turned off wherever it would show."""
-        flags = []
-        if targets and "cpu" not in targets and not self.programs:
-            levels = [target for target in targets if target not in OPENCL_TARGETS]
-            flags.append(f"--isa={','.join(levels) or 'none'}")
+        flags = [] if self.programs else isa_flags(targets)
         expected = [evaluate(kernel) for kernel in kernels]
         fused = [each for each in expected if each.may_fuse]
         unfused = [each for each in expected if not each.may_fuse]

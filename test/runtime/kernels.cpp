@@ -258,7 +258,7 @@ struct Descriptor {
   T toVariable(const stream& source) const {
     T result = {};
     const void* const arguments[] = {&source, &result};
-    detail::call({kernel, arguments, /*reducesToVariable=*/true});
+    detail::call({kernel, arguments, /*variables=*/1});
     return result;
   }
 

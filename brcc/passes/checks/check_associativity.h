@@ -6,13 +6,20 @@
 
 namespace brcc::passes {
 
-/// One component of what the elements 1, 2 and 3 give as (1, 2), 3 and as 1, (2, 3).
+/// Three elements, and what they give as (x, y), z and as x, (y, z). Each is a list of its leaves.
 struct Regrouping {
-  double fromLeft;
-  double fromRight;
+  std::array<std::vector<double>, 3> elements;
+  std::vector<double> fromLeft;
+  std::vector<double> fromRight;
 };
 
+/// What to make of a fault that shows only with elements that the function may not be meant for, or
+/// with guesses at its gathers and integer constants. Those may be related in a way that makes it
+/// associative, as the table of a group is, or a modulus and its inverse.
+enum class Doubt : uint8_t { Acquits, Convicts };
+
 /// Gives evidence that a reduce function is not associative, if it finds any. See lowerStep.
-std::optional<Regrouping> refuteAssociativity(ir::Context& context, const ir::Block& step);
+std::optional<Regrouping> refuteAssociativity(ir::Context& context, const ir::Block& step,
+                                              Doubt doubt);
 
 }  // namespace brcc::passes

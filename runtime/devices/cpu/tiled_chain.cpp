@@ -81,7 +81,7 @@ void runTile(const Chain& chain, unsigned level, const Workspaces& workspaces, s
     const FloatMode::Scope mode(dispatch.floatMode);
     nativeCode(*dispatch.entry, level)(dispatch.block.data(), buffers,
                                        (first - step.firstElement) / step.unitLength,
-                                       (last - step.firstElement) / step.unitLength);
+                                       divideRoundingUp(last - step.firstElement, step.unitLength));
   }
 }
 

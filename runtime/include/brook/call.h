@@ -14,9 +14,16 @@ struct CallRequest {
   /// A pointer for each declared parameter: to the value of a constant, to the `brook::iter` of an
   /// iterator, and otherwise to a `brook::stream`, which is rebound if the parameter is a vout.
   const void* const* arguments;
-  /// If so, the accumulator's pointer is to a host variable.
-  bool reducesToVariable = false;
+  /// Bit i % 32 is set if the pointer of accumulator number i is to a host variable.
+  uint32_t variables = 0;
   CallOptions options = {};
+
+  bool isVariable(uint32_t index) const {
+    unsigned number = 0;
+    for (uint32_t before = 0; before < index; ++before)
+      number += kernel.parameters[before].role == abi::Role::Accumulator;
+    return (variables >> number % 32 & 1) != 0;
+  }
 };
 
 /// Checks and schedules exactly this call. The standard library's kernels enter here.

@@ -39,6 +39,22 @@ struct Enabled {};
 template <>
 struct Enabled<true> : Identity<void> {};
 
+template <bool>
+struct VoidIf {};
+template <>
+struct VoidIf<true> : Identity<void> {};
+
+template <class T>
+inline constexpr bool kIsStream = __is_base_of(stream, T);
+
+/// `void`, but no type at all if one of these is a stream.
+template <class... T>
+using UnlessStream = typename VoidIf<!(kIsStream<T> || ...)>::Type;
+
+/// The accumulator of the reduce function `Op`, for elements of type `T`.
+template <class Op, class T>
+struct ResultOf : Identity<T> {};
+
 template <class...>
 inline constexpr bool kNever = false;
 
