@@ -39,8 +39,19 @@ public:
   /// An instance folds the run of its position, from left to right.
   void alone() {
     const Value* x = b.id(Op::Position, 0);
-    const Value* first = startOf(b.min(x, b.sub(launch_.size(0), 1)));
-    store(x, foldRun(first, launch_.foldStep(), launch_.foldCount()));
+    const Value* inside = b.min(x, b.sub(launch_.size(0), 1));
+    const auto anyRun = [&] {
+      return foldRun(startOf(inside), launch_.foldStep(), launch_.foldCount());
+    };
+    if (scalars_.size() > kMostLeavesInFours) return store(x, anyRun());
+    // A pitch that is not known to differ from 1 is taken for the rare case, and gets slow loads.
+    const auto neighbours = [&] {
+      const Value* first = startOf(inside, 2);
+      const Values earlier = input_.load(first);
+      return join(earlier, input_.load(b.add(first, launch_.foldStep())));
+    };
+    const Value* isHalving = b.bitAnd(b.eq(launch_.foldPitch(), 2), b.eq(launch_.foldCount(), 2));
+    store(x, b.branch(isHalving, neighbours, anyRun));
   }
 
   /// A work-group shares the run. Each item folds a part of it, and a tree joins the parts.
@@ -75,10 +86,11 @@ private:
 
   const Value* wide(const Value* value) { return b.convert(value, Scalar::U64); }
 
-  const Value* startOf(const Value* x) {
+  const Value* startOf(const Value* x) { return startOf(x, launch_.foldPitch()); }
+  const Value* startOf(const Value* x, ir::Operand pitch) {
     Coordinates at = row_;
     at[0] = b.constant(Scalar::U32, 0);
-    return b.add(input_.index(at), b.mul(wide(x), launch_.foldPitch()));
+    return b.add(input_.index(at), b.mul(wide(x), pitch));
   }
 
   /// Clamps, since a lane that has nothing to fold loads all the same.

@@ -22,7 +22,7 @@ FAR_ENDS = {
     "int": ("INT32_MIN", "INT32_MAX"),
     "long": ("INT64_MIN", "INT64_MAX"),
 }
-OPERATIONS = {
+OPERATIONS: dict[str, Sequence[str]] = {
     **dict.fromkeys(FLOATS, ("+", "+", "+", "*", "min", "max")),
     **dict.fromkeys(("short", "int", "long"), ("+", "+", "*", "&", "|", "^", "min", "max", "||")),
     **dict.fromkeys(("uchar", "uint", "ulong"), ("+", "*", "&", "|", "^", "&&")),

@@ -13,17 +13,6 @@ constexpr uint64_t kMostStepsInRun = 20000;
 
 Scalar computedAs(Scalar scalar) { return scalar == Scalar::F32 ? Scalar::F64 : scalar; }
 
-/// The builder leaves these to each device.
-double evaluate(MathFunction function, double x, double y) {
-  switch (function) {
-#define MATH_FUNCTION(name, spelling, arguments) \
-  case MathFunction::name: return std::spelling arguments;
-#include "ir/math_functions.def"
-#undef MATH_FUNCTION
-  }
-  llvm_unreachable("unknown function");
-}
-
 /// A sum or a product that wraps has left the range that its author had in mind.
 bool overflows(Op op, const Values& operands, const Value* result) {
   if ((op != Op::Add && op != Op::Mul) || !isInteger(result->scalar())) return false;
@@ -137,11 +126,7 @@ const Value* Interpreter::compute(const Instruction& instruction, const Values& 
   if (operands.empty() || llvm::is_contained(operands, nullptr)) return nullptr;
   const Scalar scalar = instruction.results[0]->scalar();
   const Value* result = nullptr;
-  if (op == Op::Math) {
-    result = b.constant(Scalar::F64,
-                        evaluate(static_cast<MathFunction>(instruction.immediate),
-                                 operands.front()->asDouble(), operands.back()->asDouble()));
-  } else if (op == Op::Bitcast) {
+  if (op == Op::Bitcast) {
     const Value* bits = b.convert(operands[0], instruction.operands[0]->scalar());
     result = b.convert(b.bitcast(bits, scalar), computedAs(scalar));
   } else {
