@@ -13,6 +13,11 @@ constexpr int64_t kExactFloats = 1 << 24;
 /// No sum of a few numbers below this overflows an i64.
 constexpr int64_t kSmall = int64_t{1} << 56;
 
+/// A longer stride would load too much that no lane wants.
+constexpr int64_t kLongestStride = 4;
+/// A shorter period leaves few vectors that do not wrap.
+constexpr int64_t kShortestPeriod = 32;
+
 bool isWideInteger(Scalar scalar) { return isInteger(scalar) && bitsOf(scalar) == 64; }
 
 }  // namespace
@@ -22,12 +27,49 @@ Affine AffineAnalysis::position() {
   return {zero, zero, b.constant(Scalar::I64, kSmall), b.boolean(true)};
 }
 
+const Value* AffineAnalysis::divideDown(const Value* number, int64_t divisor) {
+  if (llvm::isPowerOf2_64(divisor)) return b.shr(number, llvm::Log2_64(divisor));
+  return b.div(b.select(b.lt(number, 0), b.sub(number, divisor - 1), number), divisor);
+}
+
 void AffineAnalysis::requireAtLeast(Affine& fact, Operand least) {
-  fact.first = b.max(fact.first, b.sub(least, fact.offset));
+  if (fact.stride > 0) {
+    const Value* distance = b.add(b.sub(least, fact.offset), fact.stride - 1);
+    fact.first = b.max(fact.first, divideDown(distance, fact.stride));
+  } else {
+    fact.last = b.min(fact.last, divideDown(b.sub(fact.offset, least), -fact.stride));
+  }
 }
 
 void AffineAnalysis::requireAtMost(Affine& fact, Operand most) {
-  fact.last = b.min(fact.last, b.sub(most, fact.offset));
+  if (fact.stride > 0) {
+    fact.last = b.min(fact.last, divideDown(b.sub(most, fact.offset), fact.stride));
+  } else {
+    const Value* distance = b.add(b.sub(fact.offset, most), -fact.stride - 1);
+    fact.first = b.max(fact.first, divideDown(distance, -fact.stride));
+  }
+}
+
+/// A factor that is not a constant has to be 1. Says whether the stride is still short enough.
+bool AffineAnalysis::scale(Affine& fact, const Value* factor) {
+  if (!factor->isConstant()) {
+    fact.holds = b.bitAnd(fact.holds, b.eq(factor, 1));
+    return true;
+  }
+  const int64_t number = whole(fact, factor)->asSigned();
+  if (number == 0 || number < -kLongestStride || number > kLongestStride) return false;
+  fact.stride *= number;
+  fact.offset = b.mul(fact.offset, number);
+  return std::abs(fact.stride) <= kLongestStride;
+}
+
+/// A periodic stencil adds its offset, and perhaps the period once, to keep the sum from being
+/// negative. This keeps the period in which most of a row of that length then lies.
+void AffineAnalysis::takePeriod(Affine& fact, const Value* period) {
+  const Value* start = b.select(b.le(period, b.mul(fact.offset, 2)), period, 0);
+  fact.offset = b.sub(fact.offset, start);
+  requireAtLeast(fact, 0);
+  requireAtMost(fact, b.sub(period, 1));
 }
 
 void AffineAnalysis::requireSmall(Affine& fact, const Value* number) {
@@ -73,13 +115,38 @@ std::optional<Affine> AffineAnalysis::derive(const Instruction& instruction, Aff
   switch (instruction.op) {
   case Op::Add: fact.offset = b.add(fact.offset, whole(fact, uniform[1 - at])); break;
   case Op::Sub:
-    if (at != 0) return std::nullopt;
-    fact.offset = b.sub(fact.offset, whole(fact, uniform[1]));
+    if (at == 0) {
+      fact.offset = b.sub(fact.offset, whole(fact, uniform[1]));
+    } else {
+      fact.stride = -fact.stride;
+      fact.offset = b.sub(whole(fact, uniform[0]), fact.offset);
+    }
     break;
-  case Op::Mul: require(b.eq(uniform[1 - at], 1)); return fact;
+  case Op::Mul:
+    if (!scale(fact, uniform[1 - at])) return std::nullopt;
+    if (!uniform[1 - at]->isConstant()) return fact;
+    break;
+  case Op::Shl:
+    if (at != 0 || !uniform[1]->isConstant() || uniform[1]->payload > kLongestStride ||
+        !scale(fact, b.shl(1, uniform[1]))) {
+      return std::nullopt;
+    }
+    break;
+  case Op::Rem:
+  case Op::And: {
+    // A mask on the bare position mostly picks from a short table, over and over.
+    const bool isMask = instruction.op == Op::And;
+    if (isWideInteger(from) || (isMask ? fact.offset->isConstant(0) : at != 0)) return std::nullopt;
+    const Value* period = b.add(whole(fact, uniform[1 - at]), isMask ? 1 : 0);
+    if (isMask) require(b.eq(b.bitAnd(period, b.sub(period, 1)), 0));
+    require(b.le(period->isConstant() ? kShortestPeriod : 1, period));
+    takePeriod(fact, period);
+    return fact;
+  }
   case Op::MulAdd:
     if (at != 2) {
-      require(b.eq(uniform[1 - at], 1));
+      if (!scale(fact, uniform[1 - at])) return std::nullopt;
+      if (uniform[1 - at]->isConstant()) requireExactIn(fact, to);
       fact.offset = b.add(fact.offset, whole(fact, uniform[2]));
     } else {
       // The product must be exact too, since the operation may or may not round it.
@@ -99,6 +166,7 @@ std::optional<Affine> AffineAnalysis::derive(const Instruction& instruction, Aff
     return fact;
   }
   case Op::Resize: require(b.eq(uniform[1], uniform[2])); return fact;
+  case Op::Wrap: require(b.bitAnd(b.eq(uniform[2], 1), b.eq(uniform[3], 0))); return fact;
   case Op::Floor:
   case Op::Ceil:
   case Op::Trunc: return fact;

@@ -1,5 +1,5 @@
-// Recognises the values that count up by one from lane to lane, so that an index made of them
-// needs one wide load and not a gather.
+// Recognises the values that count from lane to lane, by one or by a small constant, so that an
+// index made of them needs wide loads and not a gather.
 //
 // Indices in Brook are mostly floats, and are always clamped, so this is rarely true everywhere.
 // Instead of proving it, the analysis computes the stretch of a row in which it is true. That is
@@ -12,13 +12,14 @@
 
 namespace brcc::analysis {
 
-/// If `holds`, a value is exactly x + offset at each position x in [first, last] of the sweep.
-/// A 64-bit integer is only congruent to that. The members are uniform; the numbers are i64.
+/// If `holds`, a value is exactly stride * x + offset at each position x in [first, last] of the
+/// sweep. A 64-bit integer is only congruent to that. The members are uniform; the numbers are i64.
 struct Affine {
   const ir::Value* offset;
   const ir::Value* first;
   const ir::Value* last;
   const ir::Value* holds;
+  int64_t stride = 1;
 };
 
 class AffineAnalysis {
@@ -38,6 +39,9 @@ public:
 
 private:
   const ir::Value* whole(Affine& fact, const ir::Value* uniform);
+  bool scale(Affine& fact, const ir::Value* factor);
+  void takePeriod(Affine& fact, const ir::Value* period);
+  const ir::Value* divideDown(const ir::Value* number, int64_t divisor);
   void requireAtLeast(Affine& fact, ir::Operand least);
   void requireAtMost(Affine& fact, ir::Operand most);
   void requireExactIn(Affine& fact, ir::Scalar scalar);

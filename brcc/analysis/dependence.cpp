@@ -36,11 +36,11 @@ void addEdges(Edges& edges, const Instruction& instruction) {
 
 }  // namespace
 
-Dependence::Dependence(const Block& body, llvm::function_ref<bool(const Instruction&)> isSource) {
+Dependence::Dependence(const Block& body, Test isSource, Test isOpaque) {
   Edges edges;
   Values work;
   walk(body, [&](const Instruction& instruction) {
-    addEdges(edges, instruction);
+    if (!isOpaque || !isOpaque(instruction)) addEdges(edges, instruction);
     if (!isSource(instruction)) return;
     work.append(instruction.op == Op::Sweep ? instruction.blocks[0].parameters
                                             : instruction.results);

@@ -10,8 +10,11 @@ namespace brcc::analysis {
 
 class Dependence {
 public:
+  using Test = llvm::function_ref<bool(const ir::Instruction&)>;
+
   /// A source's results, or the parameter of a sweep, depend on it whatever its operands are.
-  Dependence(const ir::Block& body, llvm::function_ref<bool(const ir::Instruction&)> isSource);
+  /// Nothing depends on a source by way of an opaque instruction.
+  Dependence(const ir::Block& body, Test isSource, Test isOpaque = nullptr);
 
   bool holdsFor(const ir::Value* value) const { return dependent_.contains(value); }
   /// Whether the choice of an If's arm, or the turn in which a Loop ends, depends on a source.

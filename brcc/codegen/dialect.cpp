@@ -60,6 +60,16 @@ std::string component(llvm::StringRef vector, unsigned lane) {
   return vector.str() + ".s" + llvm::hexdigit(lane, /*LowerCase=*/true);
 }
 
+std::string components(llvm::StringRef vector, unsigned first, unsigned count) {
+  std::string text = component(vector, first);
+  for (unsigned i = 1; i < count; ++i) text += llvm::hexdigit(first + i, /*LowerCase=*/true);
+  return text;
+}
+
+std::string asType(const std::string& value, ir::Type from, ir::Type to) {
+  return from == to ? value : "as_" + typeName(to) + "(" + value + ")";
+}
+
 std::string vectorOf(ir::Type type, llvm::function_ref<std::string(unsigned)> lane) {
   std::string text = "(" + typeName(type) + ")(";
   for (unsigned i = 0; i < type.lanes; ++i) text += (i ? ", " : "") + lane(i);

@@ -13,6 +13,8 @@ struct Dialect {
   Form form;
   /// Whether the target has a fused multiply-add instruction.
   bool hasFma = true;
+  /// The size of one vector register, or 0 if the machine is not known.
+  unsigned vectorBytes = 0;
 
   bool isGpu() const { return form == Form::Gpu; }
   bool isNative() const { return form == Form::Native; }
@@ -34,6 +36,10 @@ inline std::string typeName(ir::Scalar scalar) { return typeName(ir::Type{scalar
 std::string literal(const ir::Value& constant);
 /// "v.s3".
 std::string component(llvm::StringRef vector, unsigned lane);
+/// "v.s4567".
+std::string components(llvm::StringRef vector, unsigned first, unsigned count);
+/// The same bits as another type of that size.
+std::string asType(const std::string& value, ir::Type from, ir::Type to);
 /// "(float4)(a, b, c, d)".
 std::string vectorOf(ir::Type type, llvm::function_ref<std::string(unsigned lane)> lane);
 /// A user's name, with whatever C does not allow in an identifier replaced.

@@ -193,23 +193,41 @@ std::string Library::quantifier(bool isAny, Type type, Arguments arguments) {
               arguments);
 }
 
+/// Most inputs are not resized, so only the test is inlined.
 std::string Library::resize(Type type, Arguments arguments) {
   const std::string name = typeName(type);
   const std::string parameters = name + " at, uint input, uint output";
-  const std::string one =
-      call("brook_resize", "uint", "uint at, uint input, uint output",
-           "return input == output ? at : (uint)((ulong)at * input / output);", arguments);
-  if (type.lanes == 1) return one;
-  const std::string divide =
-      call("brook_rescale_" + name, name, parameters,
-           spillLanes(type, "at") +
-               formatv("#pragma nounroll\n  for (int i = 0; i < {0}; ++i) at_lanes.at[i] = "
-                       "brook_resize(at_lanes.at[i], input, output);\n  return at_lanes.whole;",
-                       type.lanes)
-                   .str(),
-           {"at", "input", "output"}, Inlining::Never);
+  std::string body = formatv("if (input == 1) return ({0})(0);\n  ", name);
+  if (type.lanes == 1) {
+    body += "return (uint)((ulong)at * input / output);";
+  } else {
+    // Below this size a product is exact, and the half carries it past the reciprocal's error.
+    if (dialect_.isNative()) {
+      const Type whole{Scalar::I32, type.lanes};
+      const Type real{Scalar::F64, type.lanes};
+      const std::string quotient = formatv("({0} * (double)input + 0.5) * (1.0 / output)",
+                                           convert(asType("at", type, whole), whole, real));
+      body += formatv("if ((input | output) < 1u << 24) return {0};\n  ",
+                      asType(convert(quotient, real, whole), whole, type));
+    }
+    body += formatv(
+        "{0}#pragma nounroll\n  for (int i = 0; i < {1}; ++i)\n"
+        "    at_lanes.at[i] = (uint)((ulong)at_lanes.at[i] * input / output);\n"
+        "  return at_lanes.whole;",
+        spillLanes(type, "at"), type.lanes);
+  }
+  const std::string rescale = call("brook_rescale_" + name, name, parameters, body,
+                                   {"at", "input", "output"}, Inlining::Never);
   return call("brook_resize_" + name, name, parameters,
-              formatv("return input == output ? at : input == 1 ? ({0})(0) : {1};", name, divide),
+              "return __builtin_expect(input == output, 1) ? at : " + rescale + ";", arguments);
+}
+
+std::string Library::wrap(Type type, Arguments arguments) {
+  const std::string name = typeName(type);
+  return call("brook_wrap_" + name, name, name + " at, uint reciprocal, uint step, uint jump",
+              formatv("if (__builtin_expect(reciprocal == 0, 1)) return at;\n"
+                      "  return at * step + (at * reciprocal >> {0}) * jump;",
+                      ir::kWrapShift),
               arguments);
 }
 
@@ -260,6 +278,7 @@ std::string Library::operation(const ir::Instruction& instruction, Type type, Ar
   case Op::Any:
   case Op::All: return quantifier(op == Op::Any, type, arguments);
   case Op::Resize: return resize(type, arguments);
+  case Op::Wrap: return wrap(type, arguments);
   case Op::Sum: return sum(type, arguments);
   case Op::PrefixSum: return prefixSum(type, arguments);
   default: return elementwise(name, name, type, arguments);

@@ -19,6 +19,7 @@ public:
   std::string definitions() const;
 
   using Arguments = llvm::ArrayRef<std::string>;
+  enum class Inlining : uint8_t { Always, Never };
 
   // library.cpp
   /// An operation that is a function in OpenCL C. `type` is that of its first operand.
@@ -35,10 +36,10 @@ public:
   std::string streamVector(ir::Type type, const std::string& pointer, const std::string& value,
                            const std::string& condition);
   /// Arguments: pointer, stride, offsets.
-  std::string gather(ir::Type type, llvm::StringRef space, ir::Type offsets, bool isCold,
+  std::string gather(ir::Type type, llvm::StringRef space, ir::Type offsets, Inlining inlining,
                      Arguments arguments);
   /// Arguments: pointer, stride, offsets, mask, values.
-  std::string scatter(ir::Type type, llvm::StringRef space, ir::Type offsets, bool isCold,
+  std::string scatter(ir::Type type, llvm::StringRef space, ir::Type offsets, Inlining inlining,
                       Arguments arguments);
   /// Arguments: pointer, mask, values.
   std::string storePacked(ir::Type type, llvm::StringRef space, Arguments arguments);
@@ -49,9 +50,14 @@ public:
   std::string atomicLanes(ir::AtomicKind kind, ir::Type type, llvm::StringRef space,
                           ir::Type offsets, Arguments arguments);
 
-private:
-  enum class Inlining : uint8_t { Always, Never };
+  // library_edges.cpp. As gather and scatter, for elements that are single numbers and whose lanes
+  // mostly lie near each other, as they do at the ends of a row. They are never inlined.
+  std::string gatherNear(ir::Type type, llvm::StringRef space, ir::Type offsets,
+                         Arguments arguments);
+  std::string scatterNear(ir::Type type, llvm::StringRef space, ir::Type offsets,
+                          Arguments arguments);
 
+private:
   /// Defines `result name(parameters) { body }` once, and gives the call.
   std::string call(const std::string& name, const std::string& result,
                    const std::string& parameters, const std::string& body, Arguments arguments,
@@ -68,6 +74,7 @@ private:
   std::string math(llvm::StringRef name, ir::Type type, Arguments arguments);
   std::string quantifier(bool isAny, ir::Type type, Arguments arguments);
   std::string resize(ir::Type type, Arguments arguments);
+  std::string wrap(ir::Type type, Arguments arguments);
   std::string sum(ir::Type type, Arguments arguments);
   std::string prefixSum(ir::Type type, Arguments arguments);
   std::string forEachActiveLane(unsigned lanes, const std::string& statement);
@@ -81,6 +88,10 @@ private:
 
 /// "float a, float b", for as many as `count`.
 std::string parameterList(const std::string& type, size_t count);
+/// The first parameters of a function that gathers or scatters: `first`, `stride` and `offsets`.
+std::string addressing(ir::Type type, llvm::StringRef space, ir::Type offsets);
+/// The name of such a function.
+std::string nameFor(llvm::StringRef what, ir::Type type, llvm::StringRef space, ir::Type offsets);
 /// Statements that copy the lanes of a vector into an array called NAME_lanes.
 std::string spillLanes(ir::Type type, llvm::StringRef name);
 /// Statements that combine the lanes of `value` by an infix operator, into a variable called NAME1.

@@ -23,17 +23,6 @@ std::string laneAddress(Scalar scalar, llvm::StringRef space, const std::string&
                  offset);
 }
 
-std::string addressing(Type type, llvm::StringRef space, Type offsets) {
-  return formatv("const {0} first, ulong stride, {1} offsets", pointerTo(type.scalar, space),
-                 typeName(offsets));
-}
-
-std::string nameFor(llvm::StringRef what, Type type, llvm::StringRef space, Type offsets,
-                    bool isCold = false) {
-  return formatv("brook_{0}{1}_{2}_{3}_by_{4}", isCold ? "cold_" : "", what, space, typeName(type),
-                 typeName(offsets.scalar));
-}
-
 /// The new value, from `old` and the operands `a` and `b`.
 std::string atomicResult(AtomicKind kind, Scalar scalar) {
   switch (kind) {
@@ -71,6 +60,15 @@ std::string packings() {
 }
 
 }  // namespace
+
+std::string addressing(Type type, llvm::StringRef space, Type offsets) {
+  return formatv("const {0} first, ulong stride, {1} offsets", pointerTo(type.scalar, space),
+                 typeName(offsets));
+}
+
+std::string nameFor(llvm::StringRef what, Type type, llvm::StringRef space, Type offsets) {
+  return formatv("brook_{0}_{1}_{2}_by_{3}", what, space, typeName(type), typeName(offsets.scalar));
+}
 
 /// A table holds its numbers' bits, since an infinity has no literal that may initialise one.
 std::string Library::table(const ir::Memory& table) {
@@ -120,26 +118,14 @@ std::string Library::streamVector(Type type, const std::string& pointer, const s
               {value, pointer, condition});
 }
 
-std::string Library::gather(Type type, llvm::StringRef space, Type offsets, bool isCold,
+std::string Library::gather(Type type, llvm::StringRef space, Type offsets, Inlining inlining,
                             Arguments arguments) {
-  const std::string name = typeName(type);
-  const auto element = [&](const std::string& offset) {
-    return "*" + laneAddress(type.scalar, space, offset);
+  const auto element = [&](unsigned lane) {
+    return "\n    *" + laneAddress(type.scalar, space, component("offsets", lane));
   };
-  const std::string body =
-      isCold ? formatv(
-                   "{0} result = 0;\n  {1}{2}#pragma nounroll\n"
-                   "  for (int i = 0; i < {3}; ++i) result_lanes.at[i] = {4};\n"
-                   "  return result_lanes.whole;",
-                   name, spillLanes(type, "result"), spillLanes(offsets, "offsets"), type.lanes,
-                   element("offsets_lanes.at[i]"))
-                   .str()
-             : "return " + vectorOf(type, [&](unsigned i) {
-                 return "\n    " + element(component("offsets", i));
-               }) + ";";
-  return call(nameFor("gather", type, space, offsets, isCold), name,
-              addressing(type, space, offsets), body, arguments,
-              isCold ? Inlining::Never : Inlining::Always);
+  return call(nameFor(inlining == Inlining::Never ? "cold_gather" : "gather", type, space, offsets),
+              typeName(type), addressing(type, space, offsets),
+              "return " + vectorOf(type, element) + ";", arguments, inlining);
 }
 
 /// Walks the set bits of `mask`, in order. A test of each lane would be mispredicted half the time.
@@ -156,16 +142,17 @@ std::string Library::forEachActiveLane(unsigned lanes, const std::string& statem
              .str();
 }
 
-std::string Library::scatter(Type type, llvm::StringRef space, Type offsets, bool isCold,
+std::string Library::scatter(Type type, llvm::StringRef space, Type offsets, Inlining inlining,
                              Arguments arguments) {
   const std::string store =
       "*" + laneAddress(type.scalar, space, "offsets_lanes.at[i]") + " = a_lanes.at[i]";
   return call(
-      nameFor("scatter", type, space, offsets, isCold), "void",
+      nameFor(inlining == Inlining::Never ? "cold_scatter" : "scatter", type, space, offsets),
+      "void",
       formatv("{0}, int{1} mask, {2} a", addressing(type, space, offsets), type.lanes,
               typeName(type)),
       spillLanes(offsets, "offsets") + spillLanes(type, "a") + forEachActiveLane(type.lanes, store),
-      arguments, isCold ? Inlining::Never : Inlining::Always);
+      arguments, inlining);
 }
 
 /// AVX2 packs eight lanes by a permutation from a table, and then stores as many as were on.

@@ -4,10 +4,10 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
-#include <llvm/Support/TargetSelect.h>
+#include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Host.h>
 
-#include "codegen/split_blocks.h"
+#include "codegen/optimize.h"
 #include "support/diagnostics.h"
 
 namespace brcc::codegen {
@@ -16,18 +16,18 @@ namespace {
 // Twice the width of a register gives each chain of dependent operations a second one to overlap.
 #if defined(__x86_64__)
 constexpr Level kLevels[] = {
-    {"sse", "x86-64-v2", 8, 16 * 16, false},
-    {"avx2", "x86-64-v3", 16, 16 * 32, true},
-    {"avx512", "x86-64-v4", 16, 32 * 64, true},
+    {"sse", "x86-64-v2", 8, 16, 16, false},
+    {"avx2", "x86-64-v3", 16, 16, 32, true},
+    {"avx512", "x86-64-v4", 16, 32, 64, true},
 };
 #else
-constexpr Level kLevels[] = {{"neon", "generic", 8, 32 * 16, true}};
+constexpr Level kLevels[] = {{"neon", "generic", 8, 32, 16, true}};
 #endif
 
 constexpr const char* kCommonFlags[] = {"-x", "cl", "-cl-std=CL1.2", "-w"};
 
-std::string runClang(llvm::StringRef source, std::vector<const char*> flags,
-                     clang::FrontendAction& action) {
+void runClang(llvm::StringRef source, std::vector<const char*> flags,
+              clang::FrontendAction& action) {
   std::string messages;
   llvm::raw_string_ostream messageStream(messages);
   clang::CompilerInstance compiler;
@@ -40,15 +40,11 @@ std::string runClang(llvm::StringRef source, std::vector<const char*> flags,
   compiler.getDiagnostics().setIgnoreAllWarnings(true);
   // Native code has no barriers, and a call that might be one stops loops from being transformed.
   compiler.getLangOpts().ConvergentFunctions = false;
-  compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(addBlockSplitting);
   compiler.getFrontendOpts().Inputs = {clang::FrontendInputFile(
       llvm::MemoryBufferRef(source, "kernels.cl"), clang::Language::OpenCL)};
-  llvm::SmallString<0> output;
-  compiler.setOutputStream(std::make_unique<llvm::raw_svector_ostream>(output));
   if (compiler.getDiagnostics().hasErrorOccurred() || !compiler.ExecuteAction(action)) {
     internalError("Clang rejects the generated OpenCL C:\n" + messages);
   }
-  return std::string(output);
 }
 
 }  // namespace
@@ -57,9 +53,6 @@ llvm::ArrayRef<Level> hostLevels() { return kLevels; }
 
 std::string compileNative(llvm::StringRef source, const Level& level, NativeOutput output,
                           bool fastMath) {
-  [[maybe_unused]] static const bool kIsReady = !llvm::InitializeNativeTarget() &&
-                                                !llvm::InitializeNativeTargetAsmPrinter() &&
-                                                !llvm::InitializeNativeTargetAsmParser();
   const std::string triple = llvm::sys::getProcessTriple();
   std::vector<const char*> flags{"-triple",
                                  triple.c_str(),
@@ -73,16 +66,17 @@ std::string compileNative(llvm::StringRef source, const Level& level, NativeOutp
                                  "-fvisibility=hidden",
                                  "-ffp-contract=off",
                                  "-mprefer-vector-width=512",
-                                 "-relaxed-aliasing"};
+                                 "-relaxed-aliasing",
+                                 "-discard-value-names",
+                                 "-disable-llvm-verifier",
+                                 "-disable-llvm-passes",
+                                 "-disable-lifetime-markers"};
   if (llvm::Triple(triple).isAArch64()) llvm::append_values(flags, "-target-feature", "+neon");
   flags.push_back(fastMath ? "-cl-unsafe-math-optimizations"
                            : "-cl-fp32-correctly-rounded-divide-sqrt");
-  if (output == NativeOutput::Assembly) {
-    clang::EmitAssemblyAction action;
-    return runClang(source, flags, action);
-  }
-  clang::EmitObjAction action;
-  return runClang(source, flags, action);
+  clang::EmitLLVMOnlyAction action;
+  runClang(source, flags, action);
+  return optimizeAndEmit(*action.takeModule(), level, output);
 }
 
 void checkOpenCl(llvm::StringRef source) {

@@ -13,8 +13,9 @@ struct Level {
   const char* name;
   const char* cpu;
   unsigned lanes;
-  /// The size of all its vector registers together.
-  unsigned registerBytes;
+  /// How many vector registers it has, and the size of each.
+  unsigned registers;
+  unsigned vectorBytes;
   bool hasFma;
 };
 

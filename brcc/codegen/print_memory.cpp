@@ -12,8 +12,8 @@ namespace {
 using namespace ir;
 using llvm::formatv;
 
-/// Shuffling more vectors than this is no faster than moving each number by itself.
-constexpr size_t kMostShuffledFields = 8;
+/// The work of shuffling grows as the square of the fields, so more than this are transposed.
+constexpr size_t kMostShuffledFields = 4;
 
 /// Whether an element is nothing but numbers of one type, so that its memory is an array of them.
 bool isHomogeneous(const Memory& memory) {
@@ -23,11 +23,10 @@ bool isHomogeneous(const Memory& memory) {
                       [&](const Memory::Field& field) { return field.scalar == first; });
 }
 
-/// Whether it is nothing but numbers of one size, and few enough to shuffle.
+/// Whether it is nothing but numbers of one size.
 bool isShuffled(const Memory& memory) {
   const unsigned size = bytesOf(memory.fields[0].scalar);
-  return memory.fields.size() <= kMostShuffledFields &&
-         memory.elementSize == memory.fields.size() * size &&
+  return memory.elementSize == memory.fields.size() * size &&
          llvm::all_of(memory.fields,
                       [&](const Memory::Field& field) { return bytesOf(field.scalar) == size; });
 }
@@ -37,10 +36,6 @@ bool isVectorElement(const Memory& memory) {
   return isHomogeneous(memory) && (memory.fields.size() == 2 || memory.fields.size() == 4);
 }
 
-std::string asType(const std::string& value, Type from, Type to) {
-  return from == to ? value : "as_" + typeName(to) + "(" + value + ")";
-}
-
 }  // namespace
 
 const Value* Printer::streamingStores() const {
@@ -48,6 +43,7 @@ const Value* Printer::streamingStores() const {
 }
 
 const std::string& Printer::nameOf(const Memory& memory) {
+  if (memory.whole) return nameOf(*memory.whole);
   std::string& name = memories_[&memory];
   if (name.empty()) {
     name = memory.kind == Memory::Kind::Table
@@ -90,6 +86,11 @@ std::string Printer::address(const Instruction& access, unsigned field) {
                  memory.fields[field].offset);
 }
 
+/// A pointer to the number that lies so far after the start of that element, in one size of them.
+std::string Printer::number(const Instruction& access, size_t offset) {
+  return address(access, 0) + (offset ? " + " + std::to_string(offset) : "");
+}
+
 /// A GPU moves a float4 in one transaction, if it is asked for one.
 bool Printer::movesWholeElement(const Instruction& access) {
   const Memory& memory = *access.memory;
@@ -118,20 +119,18 @@ void Printer::loadLanes(const Instruction& load) {
   const Memory& memory = *load.memory;
   const Type chunk{memory.fields[0].scalar, load.results[0]->type.lanes};
   const size_t count = memory.fields.size();
+  if (count > kMostShuffledFields) return loadTransposed(load);
   std::vector<std::string> chunks;
   for (size_t i = 0; i < count; ++i) {
-    const std::string pointer =
-        address(load, 0) + (i ? " + " + std::to_string(i * chunk.lanes) : "");
+    const std::string pointer = number(load, i * chunk.lanes);
     const std::string loaded = library_.loadVector(chunk, dialect_.addressSpace(memory), pointer);
     if (count == 1) return define(load.results[0], loaded);
     chunks.push_back(temporary(chunk, loaded));
   }
   for (const auto [result, field] : llvm::zip(load.results, load.fields)) {
-    const auto pick = [&, first = field](unsigned lane) {
-      const size_t at = lane * count + first;
-      return component(chunks[at / chunk.lanes], at % chunk.lanes);
-    };
-    define(result, asType(vectorOf(chunk, pick), chunk, result->type));
+    llvm::SmallVector<unsigned, 16> picks;
+    for (unsigned lane = 0; lane < chunk.lanes; ++lane) picks.push_back(lane * count + field);
+    define(result, asType(shuffle(chunk, chunks, picks), chunk, result->type));
   }
 }
 
@@ -143,16 +142,15 @@ void Printer::storeLanes(const Instruction& store) {
   for (const auto [field, value] : llvm::zip(store.fields, llvm::drop_begin(store.operands))) {
     fields[field] = asType(use(value), value->type, chunk);
   }
+  if (count > kMostShuffledFields) return storeTransposed(store, fields);
   const bool streams = dialect_.isNative() && memory.isStreamed;
   hasStreamed_ |= streams;
   for (size_t i = 0; i < count; ++i) {
-    const auto pick = [&](unsigned lane) {
-      const size_t at = i * chunk.lanes + lane;
-      return component(fields[at % count], at / count);
-    };
-    const std::string value = count == 1 ? fields[0] : vectorOf(chunk, pick);
-    const std::string pointer =
-        address(store, 0) + (i ? " + " + std::to_string(i * chunk.lanes) : "");
+    llvm::SmallVector<unsigned, 16> picks;
+    for (size_t at = i * chunk.lanes; picks.size() < chunk.lanes; ++at)
+      picks.push_back(at % count * chunk.lanes + at / count);
+    const std::string value = count == 1 ? fields[0] : shuffle(chunk, fields, picks);
+    const std::string pointer = number(store, i * chunk.lanes);
     line() << (streams ? library_.streamVector(chunk, pointer, value, use(streamingStores()))
                        : library_.storeVector(chunk, dialect_.addressSpace(memory), pointer, value))
            << ";\n";
@@ -186,17 +184,25 @@ void Printer::perLane(const Instruction& access, Op op, Type offsetsType,
                       llvm::ArrayRef<std::string> addressing) {
   const llvm::StringRef space = dialect_.addressSpace(*access.memory);
   const bool isCold = access.immediate == kCold;
+  const auto inlining = isCold ? Library::Inlining::Never : Library::Inlining::Always;
+  const bool isNear =
+      isCold && access.memory->elementSize == bytesOf(access.memory->fields[0].scalar);
   const auto stored = llvm::ArrayRef(access.operands).take_back(access.fields.size());
   for (const auto [i, field] : llvm::enumerate(access.fields)) {
     std::vector<std::string> arguments{address(access, field),
                                        std::to_string(access.memory->elementSize)};
     llvm::append_range(arguments, addressing);
     if (op == Op::Gather) {
+      const Type type = access.results[i]->type;
       define(access.results[i],
-             library_.gather(access.results[i]->type, space, offsetsType, isCold, arguments));
+             isNear ? library_.gatherNear(type, space, offsetsType, arguments)
+                    : library_.gather(type, space, offsetsType, inlining, arguments));
     } else {
+      const Type type = stored[i]->type;
       arguments.push_back(use(stored[i]));
-      line() << library_.scatter(stored[i]->type, space, offsetsType, isCold, arguments) << ";\n";
+      line() << (isNear ? library_.scatterNear(type, space, offsetsType, arguments)
+                        : library_.scatter(type, space, offsetsType, inlining, arguments))
+             << ";\n";
     }
   }
 }

@@ -187,6 +187,20 @@ std::string Printer::select(const Instruction& instruction) {
   return test + " ? " + operands[1] + " : " + operands[2];
 }
 
+std::string Printer::shuffle(Type type, llvm::ArrayRef<std::string> sources,
+                             llvm::ArrayRef<unsigned> picks) {
+  // One instruction for LLVM, which would otherwise have to piece it together from the lanes.
+  if (dialect_.isNative() && type.lanes > 1 && sources.size() <= 2) {
+    return formatv("__builtin_shufflevector({0}, {1}, {2:$[, ]})", sources.front(), sources.back(),
+                   llvm::make_range(picks.begin(), picks.end()));
+  }
+  return vectorOf({type.scalar, static_cast<unsigned>(picks.size())}, [&](unsigned lane) {
+    const std::string& source = sources[picks[lane] / type.lanes];
+    if (type.lanes > 1) return component(source, picks[lane] % type.lanes);
+    return type.scalar == Scalar::Bool ? "-(int)" + source : source;
+  });
+}
+
 std::string Printer::expression(const Instruction& instruction) {
   for (const auto& [op, symbol] : kInfixOperators) {
     if (op == instruction.op) return infix(instruction, symbol);
@@ -209,6 +223,7 @@ std::string Printer::expression(const Instruction& instruction) {
                    operands[0]);
   case Op::LaneIndex: return vectorOf(type, [](unsigned i) { return std::to_string(i); });
   case Op::Lane: return component(operands[0], instruction.immediate);
+  case Op::Shuffle: return shuffle(from, operands, instruction.fields);
   default: return library_.operation(instruction, from, operands);
   }
 }

@@ -1,5 +1,6 @@
 // Prints the body of one function as OpenCL C, a statement for each instruction. It decides
-// nothing: the passes have. Memory is in print_memory.cpp, and the rest in printer.cpp.
+// nothing: the passes have. Memory is in print_memory.cpp and print_transposes.cpp, and the rest in
+// printer.cpp.
 #pragma once
 
 #include <llvm/ADT/MapVector.h>
@@ -45,11 +46,15 @@ private:
   std::string expression(const ir::Instruction& instruction);
   std::string infix(const ir::Instruction& instruction, llvm::StringRef symbol);
   std::string select(const ir::Instruction& instruction);
+  /// `type` is that of the sources.
+  std::string shuffle(ir::Type type, llvm::ArrayRef<std::string> sources,
+                      llvm::ArrayRef<unsigned> picks);
 
   // print_memory.cpp
   const ir::Value* streamingStores() const;
   std::string arrays();
   std::string address(const ir::Instruction& access, unsigned field);
+  std::string number(const ir::Instruction& access, size_t offset);
   void memory(const ir::Instruction& access);
   bool movesWholeElement(const ir::Instruction& access);
   void loadLanes(const ir::Instruction& load);
@@ -57,6 +62,11 @@ private:
   void perLane(const ir::Instruction& access, ir::Op op, ir::Type offsetsType,
                llvm::ArrayRef<std::string> addressing);
   bool gathersWholeElements(const ir::Instruction& gather);
+
+  // print_transposes.cpp
+  std::vector<std::string> transpose(ir::Type type, std::vector<std::string> rows);
+  void loadTransposed(const ir::Instruction& load);
+  void storeTransposed(const ir::Instruction& store, llvm::ArrayRef<std::string> fields);
 
   const ir::Function& function_;
   Dialect dialect_;

@@ -2,7 +2,6 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
-#include <llvm/Passes/PassBuilder.h>
 
 namespace brcc::codegen {
 namespace {
@@ -21,31 +20,21 @@ void cutBefore(llvm::Instruction& instruction) {
   builder.CreateCallBr(type, llvm::InlineAsm::get(type, "", "", /*hasSideEffects=*/true), tail, {});
 }
 
-struct SplitLongBlocks : llvm::PassInfoMixin<SplitLongBlocks> {
-  llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
-    std::vector<llvm::Instruction*> cuts;
-    for (llvm::BasicBlock& block : function) {
-      if (block.size() < kLongBlock) continue;
-      size_t length = 0;
-      for (llvm::Instruction& instruction : block) {
-        // These come first, and must stay there.
-        if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction)) continue;
-        if (++length % kPieceLength == 0) cuts.push_back(&instruction);
-      }
-    }
-    // From the end, so that each cut moves only one piece.
-    for (llvm::Instruction* cut : llvm::reverse(cuts)) cutBefore(*cut);
-    return cuts.empty() ? llvm::PreservedAnalyses::all() : llvm::PreservedAnalyses::none();
-  }
-};
-
 }  // namespace
 
-void addBlockSplitting(llvm::PassBuilder& builder) {
-  builder.registerOptimizerLastEPCallback(
-      [](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
-        passes.addPass(llvm::createModuleToFunctionPassAdaptor(SplitLongBlocks()));
-      });
+void splitLongBlocks(llvm::Function& function) {
+  std::vector<llvm::Instruction*> cuts;
+  for (llvm::BasicBlock& block : function) {
+    if (block.size() < kLongBlock) continue;
+    size_t length = 0;
+    for (llvm::Instruction& instruction : block) {
+      // These come first, and must stay there.
+      if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction)) continue;
+      if (++length % kPieceLength == 0) cuts.push_back(&instruction);
+    }
+  }
+  // From the end, so that each cut moves only one piece.
+  for (llvm::Instruction* cut : llvm::reverse(cuts)) cutBefore(*cut);
 }
 
 }  // namespace brcc::codegen

@@ -3,13 +3,13 @@
 #pragma once
 
 namespace llvm {
-class PassBuilder;
+class Function;
 }
 
 namespace brcc::codegen {
 
-/// Has the pipeline cut very long blocks into pieces. That comes last, because the optimiser would
-/// sink the instructions back into one piece.
-void addBlockSplitting(llvm::PassBuilder& builder);
+/// Cuts very long blocks into pieces. That comes last, because the optimiser would sink the
+/// instructions back into one piece.
+void splitLongBlocks(llvm::Function& function);
 
 }  // namespace brcc::codegen

@@ -21,7 +21,7 @@ using codegen::EntryPoint;
 using Form = Dialect::Form;
 
 /// A driver's machine is not known, so the code is shaped for the commonest: AVX2.
-constexpr codegen::Level kDriver{"driver", "", brook::abi::kMaxLanes, 16 * 32, true};
+constexpr codegen::Level kDriver{"driver", "", brook::abi::kMaxLanes, 16, 32, true};
 
 std::string digest(llvm::StringRef text) {
   return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true);
@@ -109,7 +109,7 @@ struct KernelUnit::State {
 
   std::vector<EntryPoint> forCpu(const codegen::Level& level) {
     const passes::Target target{
-        level.lanes, level.registerBytes, allowsInexactMath(),
+        level.lanes, level.registers * level.vectorBytes, allowsInexactMath(),
         &level == &kDriver && diagnostics.showsRemarks() ? &diagnostics : nullptr};
     std::vector<EntryPoint> entries;
     for (CompiledKernel& kernel : kernels)
@@ -132,7 +132,7 @@ struct KernelUnit::State {
   std::string gpuSource() { return codegen::printProgram(forGpu(), {Form::Gpu}); }
   std::string lanesSource() { return codegen::printProgram(forCpu(kDriver), {Form::Lanes}); }
   std::string nativeSource(const codegen::Level& level) {
-    return codegen::printProgram(forCpu(level), {Form::Native, level.hasFma});
+    return codegen::printProgram(forCpu(level), {Form::Native, level.hasFma, level.vectorBytes});
   }
 
   KernelOptions options;

@@ -34,8 +34,14 @@ void scheduleForGpu(ir::Function& function, const Target& target);
 /// Makes one call run a range of instances or work-groups, as sweeps along x.
 void scheduleForCpu(ir::Function& function, const Target& target);
 
+/// How many whole rows a task should have a multiple of, for its schedule to work well, or 0.
+unsigned preferredRows(const ir::Function& function);
+
 /// Unrolls short loops of a known length that read a stream.
 void unrollStencils(ir::Function& function, const Target& target);
+/// Turns the cells of small private arrays into values, where unrolling makes every index a
+/// constant.
+void promoteArrays(ir::Function& function, const Target& target);
 /// Replaces the commonest library functions by arithmetic, which runs in lanes without a call.
 void inlineMath(ir::Function& function, const Target& target);
 /// Turns each sweep into a loop that runs `target.lanes` instances in each turn.
@@ -46,6 +52,10 @@ uint64_t registerPressure(const ir::Function& function);
 void hoistInvariants(ir::Function& function, const Target& target);
 /// Gives the part of a row in which every access is contiguous a loop without tests.
 void splitInterior(ir::Function& function, const Target& target);
+/// Computes on the fields of elements as they lie in memory, where that saves shuffling them.
+void keepInterleaved(ir::Function& function, const Target& target);
+/// Computes in lanes of 16 bits where the numbers fit.
+void narrowArithmetic(ir::Function& function, const Target& target);
 /// Spells out the cases that C leaves undefined, so that the printer can use C's operators.
 void defineArithmetic(ir::Function& function, const Target& target);
 

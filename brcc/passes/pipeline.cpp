@@ -30,9 +30,13 @@ constexpr Pass kGpuPasses[] = {
     kSimplify,
 };
 
-constexpr Pass kCpuSchedulePasses[] = {
+constexpr Pass kCpuInstancePasses[] = {
     {"unroll-stencils", unrollStencils},
+    {"promote-arrays", promoteArrays},
     {"inline-math", inlineMath},
+};
+
+constexpr Pass kCpuSchedulePasses[] = {
     {"schedule-cpu", scheduleForCpu},
     kSimplify,  // Drops the spills that no later sweep loads, before they are widened.
 };
@@ -44,7 +48,10 @@ constexpr Pass kWidenPasses[] = {
 
 constexpr Pass kCpuFinishPasses[] = {
     {"hoist-invariants", hoistInvariants},
-    {"split-interior", splitInterior},        // Needs the tests' bounds to be outside the loop.
+    {"split-interior", splitInterior},  // Needs the tests' bounds to be outside the loop.
+    kSimplify,  // The next pass compares costs, which dead code would distort.
+    {"keep-interleaved", keepInterleaved},  // Needs the interior, where loads and stores are plain.
+    {"narrow-arithmetic", narrowArithmetic},
     {"define-arithmetic", defineArithmetic},  // After widen, which sees through whole conversions.
     kSimplify,
 };
@@ -97,7 +104,8 @@ ir::Function compileForCpu(ir::Function function, Target target) {
   constexpr unsigned kFewestLanes = 4;
   // Widths are tried in silence, and remarks are made only about the one that is taken.
   Diagnostics* const remarks = std::exchange(target.remarks, nullptr);
-  function = run(kCpuSchedulePasses, std::move(function), target);
+  const ir::Function instance = run(kCpuInstancePasses, std::move(function), target);
+  function = run(kCpuSchedulePasses, instance, target);
   if (function.isGrouped() && function.group[0] == 1) {
     // Lanes run along x inside a group, so all but one would be idle.
     target.lanes = 1;
@@ -111,7 +119,8 @@ ir::Function compileForCpu(ir::Function function, Target target) {
     target.lanes /= 2;
     wide = run(kWidenPasses, function, target);
   }
-  const ir::Function scalar = run(kWidenPasses, function, {.fastMath = target.fastMath});
+  const Target oneLane{.fastMath = target.fastMath};
+  const ir::Function scalar = run(kWidenPasses, function, oneLane);
   // Costs count an operation on all lanes as one, but a core does about three scalar ones
   // meanwhile.
   const bool gains = 3 * ir::costOf(wide.body) < ir::costOf(scalar.body) * target.lanes &&
@@ -122,7 +131,10 @@ ir::Function compileForCpu(ir::Function function, Target target) {
   } else if (remarks) {
     remarks->report(function.location, Diag::ScalarRemark, function.name);
   }
-  return run(kCpuFinishPasses, gains ? wide : scalar, target);
+  if (gains) return run(kCpuFinishPasses, wide, target);
+  // Without lanes, there is nothing to fill by wrapping or to share by jamming.
+  function = run(kWidenPasses, run(kCpuSchedulePasses, instance, oneLane), oneLane);
+  return run(kCpuFinishPasses, function, oneLane);
 }
 
 }  // namespace brcc::passes

@@ -10,7 +10,7 @@ from arithmetic import TwoAnswers
 from fold_targets import fold_failures
 from kernels import Kernel, program
 from random_folds import fold_program, random_fold
-from random_kernels import random_kernel
+from random_patterns import kernel_of
 from reducer import reduce
 from targets import COMPILER, OPENCL_TARGETS, TARGETS, Compiler, cpu_targets
 
@@ -35,7 +35,7 @@ def failures_of(seeds: range, arguments: argparse.Namespace) -> list[tuple[str, 
     if arguments.folds:
         folds = [random_fold(seed, arguments.size) for seed in seeds]
         return fold_failures(compiler, folds, arguments.targets)
-    kernels = [random_kernel(seed, arguments.size) for seed in seeds]
+    kernels = [kernel_of(seed, arguments.size) for seed in seeds]
     failures = compiler.find_failures(kernels, arguments.targets)
     return [(each.kernel.name, each.target, each.message) for each in failures]
 
@@ -63,13 +63,13 @@ def show(arguments: argparse.Namespace) -> int:
     if arguments.folds:
         text = fold_program([random_fold(seed, arguments.size) for seed in arguments.seeds])
     else:
-        text = program([random_kernel(seed, arguments.size) for seed in arguments.seeds])
+        text = program([kernel_of(seed, arguments.size) for seed in arguments.seeds])
     print(text, end="")
     return 0
 
 
 def shrink(arguments: argparse.Namespace) -> int:
-    kernel = random_kernel(arguments.seeds.start, arguments.size)
+    kernel = kernel_of(arguments.seeds.start, arguments.size)
     compiler = Compiler(arguments.brcc)
     failures = compiler.find_failures([kernel], arguments.targets)
     if not failures:

@@ -274,11 +274,11 @@ class KernelMaker:
         )
 
 
-def random_kernel(seed: int, size: int) -> Kernel:
+def random_kernel(seed: int, size: int, maker: type[KernelMaker]) -> Kernel:
     """Has from 2 to `size` statements, counting a branch or a loop by those within it."""
     rng = Random(seed)
     while True:
-        kernel = KernelMaker(f"k{seed}", rng, size).make()
+        kernel = maker(f"k{seed}", rng, size).make()
         with contextlib.suppress(TwoAnswers):
             evaluate(kernel)
             return kernel

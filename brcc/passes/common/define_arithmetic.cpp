@@ -42,20 +42,29 @@ private:
 
   const Value* divide(Op op, const Value* x, const Value* y) {
     const Scalar scalar = x->scalar();
+    if (const Instruction* uniform = y->resultOf(Op::Splat)) y = uniform->operands[0];
     const Value* isZero = b.eq(y, 0);
     const Value* isMinusOne = isSigned(scalar) ? b.eq(y, -1) : b.boolean(false);
     const Value* divisor = b.select(b.bitOr(isZero, isMinusOne), 1, y);
     const Value* result = nullptr;
     // No CPU divides vectors of integers, but a quotient of doubles has the same whole part.
-    if (y->isVector() && !y->isConstant() && bitsOf(scalar) == 32 && !fastMath_) {
-      result = b.pure(Op::ConvertInRange, scalar,
-                      b.div(b.convert(x, Scalar::F64), b.convert(divisor, Scalar::F64)));
+    if (x->isVector() && !y->isConstant() && bitsOf(scalar) == 32 && !fastMath_) {
+      result = b.pure(Op::ConvertInRange, scalar, divideAsDoubles(x, divisor));
       if (op == Op::Rem) result = b.sub(x, b.mul(result, divisor));
     } else {
       result = b.binary(op, x, divisor);
     }
     if (op == Op::Rem) return result;
     return b.select(isZero, 0, b.select(isMinusOne, b.unary(Op::Neg, x), result));
+  }
+
+  const Value* divideAsDoubles(const Value* x, const Value* y) {
+    x = b.convert(x, Scalar::F64);
+    y = b.convert(y, Scalar::F64);
+    // This lifts an exact quotient above the rounding errors, and no other to the next whole
+    // number.
+    constexpr double kJustOverOne = 1 + 0x1p-40;
+    return y->isVector() ? b.div(x, y) : b.mul(x, b.div(kJustOverOne, y));
   }
 
   static double endOf(Scalar integer) {

@@ -16,8 +16,15 @@ namespace {
 
 using namespace ir;
 
-/// In a costlier body the tests do not show, and a second copy would only slow the compiler.
+/// In a costlier body the tests do not show, unless there are many.
 constexpr uint64_t kHighestCost = 128;
+constexpr uint64_t kCostOfTest = 4;
+/// A second copy of a larger body would slow the compiler too much.
+constexpr uint64_t kLargest = 4000;
+
+/// A test in an inner loop is made in every turn, and its branch keeps the turn from being
+/// scheduled as a whole.
+constexpr uint64_t kWeightInLoop = 128;
 
 /// A loop over `for (x = first; x < end; x += step)`, and the tests that its fast paths make.
 class Row {
@@ -29,25 +36,28 @@ public:
     const Instruction* next = body.yields[0]->resultOf(Op::Add);
     if (x->type != Type{Scalar::I64} || !next || next->operands[0] != x ||
         !next->operands[1]->isConstant() || next->operands[1]->asSigned() <= 0 ||
-        costOf(body) > kHighestCost) {
+        sizeOf(body) > kLargest) {
       return {};
     }
     Row row(loop, next->operands[1]->asSigned());
     if (!row.findExit()) return {};
-    walk(body, [&](const Instruction& each) {
-      if (each.op == Op::If && each.immediate == kLikely) row.collect(each.operands[0]);
-    });
-    if (row.tests.empty()) return {};
+    row.findOverlap();
+    const uint64_t guarded = row.collectIn(body, 1);
+    if (row.tests.empty() || costOf(body) > std::max(kHighestCost, 8 * guarded)) return {};
     return row;
   }
 
   const Value* position;
   int64_t step;
   const Instruction* exit = nullptr;
+  /// The position of the lanes, min(x, lastStep), where the last step overlaps the one before.
+  const Value* lanesPosition = nullptr;
+  const Value* lastStep = nullptr;
   /// Each is invariant, or compares the position with a bound that is.
   llvm::SetVector<const Value*> tests;
 
   bool isInvariant(const Value* value) const { return !inside_.contains(value->definer); }
+  bool isPosition(const Value* value) const { return value == position || value == lanesPosition; }
 
 private:
   Row(const Instruction& loop, int64_t step)
@@ -65,17 +75,43 @@ private:
            isInvariant(test->operands[0]);
   }
 
-  void collect(const Value* condition) {
-    if (isInvariant(condition)) {
-      tests.insert(condition);
-    } else if (const Instruction* both = condition->resultOf(Op::And)) {
-      llvm::for_each(both->operands, [&](const Value* operand) { collect(operand); });
-    } else if (const Instruction* order = condition->resultOf(Op::Le)) {
-      const auto isBound = [&](size_t i) {
-        return isInvariant(order->operands[i]) && order->operands[1 - i] == position;
-      };
-      if (isBound(0) || isBound(1)) tests.insert(condition);
+  void findOverlap() {
+    for (const Instruction* each : body_->body) {
+      if (each->op != Op::Min || !llvm::is_contained(each->operands, position)) continue;
+      const Value* bound = each->operands[each->operands[0] == position ? 1 : 0];
+      if (!isInvariant(bound)) continue;
+      lanesPosition = each->results[0];
+      lastStep = bound;
+      return;
     }
+  }
+
+  /// Gives the cost of the fast paths that need no test in the interior, and of those tests.
+  uint64_t collectIn(const Block& block, uint64_t weight) {
+    uint64_t guarded = 0;
+    for (const Instruction* each : block.body) {
+      if (each->op == Op::If && each->immediate == kLikely && collect(each->operands[0]))
+        guarded += weight * (kCostOfTest + costOf(each->blocks[0]));
+      for (const Block& nested : each->blocks)
+        guarded += collectIn(nested, each->op == Op::Loop ? kWeightInLoop : weight);
+    }
+    return guarded;
+  }
+
+  /// Says whether it has found all the tests that a condition is made of.
+  bool collect(const Value* condition) {
+    const Instruction* both = condition->resultOf(Op::And);
+    if (both && !isInvariant(condition)) {
+      const bool hasFirst = collect(both->operands[0]);
+      return collect(both->operands[1]) && hasFirst;
+    }
+    const Instruction* order = condition->resultOf(Op::Le);
+    const auto isBound = [&](size_t i) {
+      return order && isInvariant(order->operands[i]) && isPosition(order->operands[1 - i]);
+    };
+    if (!isInvariant(condition) && !isBound(0) && !isBound(1)) return false;
+    tests.insert(condition);
+    return true;
   }
 
   const Block* body_;
@@ -87,6 +123,7 @@ public:
   using Rewriter::Rewriter;
 
   const Value* map(const Value* old) override {
+    if (interior_ && old == interior_->lanesPosition) old = interior_->position;
     return interior_ && interior_->tests.contains(old) ? b.boolean(true) : Rewriter::map(old);
   }
 
@@ -99,7 +136,9 @@ private:
   };
 
   void rewrite(const Instruction& instruction) override {
-    const std::optional<Row> row = interior_ ? std::nullopt : Row::match(instruction);
+    if (instruction.op == Op::If && instruction.immediate == kLikely)
+      return copyLikely(instruction);
+    const std::optional<Row> row = interior_ || isCold_ ? std::nullopt : Row::match(instruction);
     if (!row) return copy(instruction);
     const Value* end = map(row->exit->operands[0]->definer->operands[0]);
     const Stretch stretch = interiorOf(*row);
@@ -114,14 +153,25 @@ private:
     });
   }
 
+  void copyLikely(const Instruction& branch) {
+    const auto arm = [&](size_t i) {
+      const llvm::SaveAndRestore compact(isCold_, isCold_ || i == 1);
+      return inlineBlock(branch.blocks[i]);
+    };
+    bind(
+        branch.results,
+        b.branch(map(branch.operands[0]), [&] { return arm(0); }, [&] { return arm(1); }, kLikely));
+  }
+
   Stretch interiorOf(const Row& row) {
     // The position cannot wrap, so once it has reached the first, it stays beyond it.
     Stretch stretch{b.boolean(true), b.constant(Scalar::I64, INT64_MIN),
                     b.constant(Scalar::I64, INT64_MAX - row.step)};
+    if (row.lastStep) stretch.last = b.min(stretch.last, map(row.lastStep));
     for (const Value* test : row.tests) {
       if (row.isInvariant(test)) {
         stretch.holds = b.bitAnd(stretch.holds, map(test));
-      } else if (const Values& sides = test->definer->operands; sides[0] == row.position) {
+      } else if (const Values& sides = test->definer->operands; row.isPosition(sides[0])) {
         stretch.last = b.min(stretch.last, map(sides[1]));
       } else {
         stretch.first = b.max(stretch.first, map(sides[0]));
@@ -147,6 +197,8 @@ private:
 
   /// The row whose interior is being built.
   const Row* interior_ = nullptr;
+  /// In the unlikely arm of a branch, which gets no second loop.
+  bool isCold_ = false;
 };
 
 }  // namespace

@@ -18,6 +18,11 @@ using namespace ir;
 /// uniform loop that no instance would enter need not end.
 constexpr uint64_t kCostOfUnguardedArm = 10;
 
+bool isMultipleOf(const Value* count, unsigned lanes) {
+  if (const Instruction* masked = count->resultOf(Op::And)) count = masked->operands[1];
+  return count->isConstant() && count->payload % lanes == 0;
+}
+
 /// In `while (n < limit && ...)` the uniform part becomes a plain exit, and stays out of the mask.
 /// Gives the rest of the condition for leaving.
 const Value* splitOffUniformExit(Builder& b, const Value* leaves, const Values& results) {
@@ -81,7 +86,7 @@ bool Widener::deferIfAffine(const Instruction& instruction) {
 
 void Widener::rewrite(const Instruction& instruction) {
   if (instruction.op == Op::Sweep) return widenSweep(instruction);
-  if (!active_) return copy(instruction);
+  if (!active_) return instruction.op == Op::If ? chooseSweeps(instruction) : copy(instruction);
   if (instruction.memory && instruction.memory->kind == Memory::Kind::Private) {
     return widenPrivate(instruction);
   }
@@ -108,28 +113,44 @@ Values Widener::shapeLike(Values values, llvm::ArrayRef<const Value*> old) {
   return values;
 }
 
+void Widener::chooseSweeps(const Instruction& branch) {
+  const auto arm = [&](size_t i) {
+    const llvm::SaveAndRestore compact(isCold_, isCold_ || (i == 1 && branch.immediate == kLikely));
+    const llvm::SaveAndRestore silent(remarks_, isCold_ ? nullptr : remarks_);
+    return inlineBlock(branch.blocks[i]);
+  };
+  bind(branch.results, b.branch(
+                           map(branch.operands[0]), [&] { return arm(0); }, [&] { return arm(1); },
+                           branch.immediate));
+}
+
+// The last step of a sweep ends where the sweep does. It overlaps the step before it, and the lanes
+// that have run already are off. So its loads are as wide as any others.
 void Widener::widenSweep(const Instruction& sweep) {
   const Block& body = sweep.blocks[0];
   const Value* count = map(sweep.operands[1]);
   const Value* first = b.convert(map(sweep.operands[0]), Scalar::I64);
   const Value* end = b.add(first, b.convert(count, Scalar::I64));
+  const bool isAlwaysFull = lanes_ == 1 || isMultipleOf(count, lanes_);
   b.loop(first, [&](Values carried) {
-    firstPosition_ = carried[0];
-    b.breakIf(b.le(end, firstPosition_), {});
+    const Value* next = carried[0];
+    b.breakIf(b.le(end, next), {});
+    const Value* lastFull = b.sub(end, lanes_);
+    firstPosition_ = isAlwaysFull ? next : b.min(next, b.max(first, lastFull));
     const Value* x = b.convert(firstPosition_, Scalar::U32);
     if (lanes_ > 1) {
-      const bool isAlwaysFull = count->isConstant() && count->payload % lanes_ == 0;
-      isFull_ = isAlwaysFull ? b.boolean(true) : b.le(firstPosition_, b.sub(end, lanes_));
-      const Value* left = b.convert(b.min(b.sub(end, firstPosition_), lanes_), Scalar::I32);
-      active_ = inside_ = isAlwaysFull ? b.splat(isFull_, lanes_)
-                                       : b.lt(b.convert(b.laneIndex(lanes_), Scalar::I32), left);
+      isFull_ = isAlwaysFull ? b.boolean(true) : b.le(next, lastFull);
+      const Value* done = b.convert(b.sub(next, firstPosition_), Scalar::U32);
+      const Value* left = b.convert(b.min(b.sub(end, next), lanes_), Scalar::U32);
+      active_ = inside_ =
+          isAlwaysFull ? b.splat(isFull_, lanes_) : b.lt(b.sub(b.laneIndex(lanes_), done), left);
       facts_[body.parameters[0]] = affine_.position();
       x = b.add(x, b.laneIndex(lanes_));
     }
     bind(body.parameters, x);
     inlineBlock(body);
     active_ = nullptr;
-    return Values{b.add(firstPosition_, lanes_)};
+    return Values{b.add(next, lanes_)};
   });
 }
 

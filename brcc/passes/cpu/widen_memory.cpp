@@ -40,7 +40,7 @@ const Value* Widener::areAllActive() {
 }
 
 const Value* Widener::firstIndex(const Affine& fact) {
-  return b.convert(b.add(firstPosition_, fact.offset), Scalar::U64);
+  return b.convert(b.add(b.mul(firstPosition_, fact.stride), fact.offset), Scalar::U64);
 }
 
 /// The offsets are still an old value.
@@ -67,20 +67,61 @@ void Widener::widenLoad(const Instruction& load) {
   const Value* index = load.operands[0];
   if (!varying_.holdsFor(index)) return copy(load);
   const auto known = facts_.find(index);
-  if (known == facts_.end()) return bind(load.results, loadUnknown(load));
+  const std::optional<Column> column = asColumn(index);
+  if (known == facts_.end() && !column) return bind(load.results, loadUnknown(load));
 
-  const Affine fact = known->second;
+  const Affine fact = column ? column->row : known->second;
   const auto border = [&] {
     const Address at = addressOf(index);
     return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_, kCold);
   };
-  bind(load.results, b.branch(
-                         affine_.covers(fact, firstPosition_, lanes_),
-                         [&] {
-                           return b.access(Op::LoadLanes, load.memory, load.fields,
-                                           firstIndex(fact), lanes_);
-                         },
-                         border, kLikely));
+  bind(load.results,
+       b.branch(
+           affine_.covers(fact, firstPosition_, lanes_),
+           [&] { return column ? loadColumn(load, *column) : loadStrided(load, fact); }, border,
+           kLikely));
+}
+
+std::optional<Widener::Column> Widener::asColumn(const Value* index) {
+  const Address at = splitIndex(index);
+  const Instruction* product = at.offsets->resultOf(Op::Mul);
+  for (size_t i = 0; product && at.offsets->scalar() == Scalar::U64 && i < 2; ++i) {
+    const auto row = facts_.find(product->operands[i]);
+    const Value* pitch = product->operands[1 - i];
+    if (row != facts_.end() && row->second.stride > 0 && !varying_.holdsFor(pitch))
+      return Column{at.base, map(pitch), row->second};
+  }
+  return std::nullopt;
+}
+
+/// The lanes lie at the same distances from the first in every step, so those are found only once.
+Values Widener::loadColumn(const Instruction& load, const Column& column) {
+  remark(load, "load");
+  const Value* first = b.add(column.base, b.mul(firstIndex(column.row), column.pitch));
+  const Value* offsets =
+      b.mul(b.convert(b.laneIndex(lanes_), Scalar::U64), b.mul(column.pitch, column.row.stride));
+  return b.access(Op::Gather, load.memory, load.fields, {first, offsets}, lanes_);
+}
+
+/// Loads from the first element that a lane wants to the last, and picks from those.
+Values Widener::loadStrided(const Instruction& load, const Affine& fact) {
+  const auto step = static_cast<unsigned>(std::abs(fact.stride));
+  const unsigned reach = step * (lanes_ - 1);
+  const auto startOf = [&](unsigned chunk) { return std::min(chunk * lanes_, reach + 1 - lanes_); };
+  const Value* lowest = b.sub(firstIndex(fact), fact.stride < 0 ? reach : 0);
+  std::vector<Values> chunks(load.fields.size());
+  for (unsigned chunk = 0; chunk < step; ++chunk) {
+    const Values loaded =
+        b.access(Op::LoadLanes, load.memory, load.fields, b.add(lowest, startOf(chunk)), lanes_);
+    for (auto [field, value] : llvm::zip(chunks, loaded)) field.push_back(value);
+  }
+  llvm::SmallVector<unsigned, 16> picks;
+  for (unsigned lane = 0; lane < lanes_; ++lane) {
+    const unsigned at = fact.stride < 0 ? reach - lane * step : lane * step;
+    picks.push_back(at / lanes_ * lanes_ + at - startOf(at / lanes_));
+  }
+  return Values(
+      llvm::map_range(chunks, [&](const Values& field) { return b.shuffle(field, picks); }));
 }
 
 /// An index that is computed from the position, in a way that the analysis cannot follow, often
@@ -92,6 +133,8 @@ Values Widener::loadUnknown(const Instruction& load) {
   };
   remark(load, "load");
   if (fromData_.holdsFor(load.operands[0])) return gather();
+  if (isCold_)
+    return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_, kCold);
 
   const Value* offset = b.lane(at.offsets, 0);
   const Value* first = b.add(at.base, b.convert(offset, Scalar::U64));
@@ -125,7 +168,7 @@ void Widener::widenStore(const Instruction& store) {
     return write(Op::Scatter, {at.base, at.offsets, active_}, immediate);
   };
   const auto known = facts_.find(index);
-  if (known == facts_.end()) {
+  if (known == facts_.end() || known->second.stride != 1) {
     const Address at = splitIndex(index);
     const auto tickets = tickets_.find(at.offsets);
     if (tickets != tickets_.end() && holdsWords(*store.memory)) {

@@ -23,6 +23,13 @@ private:
     const ir::Value* offsets;
   };
 
+  /// An index that runs down a column: base + row * pitch.
+  struct Column {
+    const ir::Value* base;
+    const ir::Value* pitch;
+    Affine row;
+  };
+
   /// The result of adding 0 or 1 to one counter: the takers got `first`, `first + 1` and so on.
   struct Tickets {
     const ir::Value* first;
@@ -30,6 +37,7 @@ private:
   };
 
   void rewrite(const ir::Instruction& instruction) override;
+  void chooseSweeps(const ir::Instruction& branch);
   void widenSweep(const ir::Instruction& sweep);
   bool deferIfAffine(const ir::Instruction& instruction);
   void widenIf(const ir::Instruction& branch);
@@ -40,6 +48,9 @@ private:
   ir::Values spread(ir::Values values);
 
   void widenLoad(const ir::Instruction& load);
+  ir::Values loadStrided(const ir::Instruction& load, const Affine& fact);
+  std::optional<Column> asColumn(const ir::Value* oldIndex);
+  ir::Values loadColumn(const ir::Instruction& load, const Column& column);
   ir::Values loadUnknown(const ir::Instruction& load);
   void widenStore(const ir::Instruction& store);
   const ir::Value* zeroWhereOff(const ir::Value* old);
@@ -62,6 +73,8 @@ private:
   llvm::DenseMap<const ir::Value*, Tickets> tickets_;
   llvm::DenseMap<const ir::Memory*, const ir::Memory*> privateArrays_;
 
+  /// In the arm that a launch seldom takes, where small code matters more than speed.
+  bool isCold_ = false;
   /// In a sweep: the position of lane 0 as an i64, the lanes that lie inside the sweep, and whether
   /// all do.
   const ir::Value* firstPosition_ = nullptr;

@@ -1,0 +1,15 @@
+// Takes the LLVM IR that Clang makes of our OpenCL C to machine code.
+#pragma once
+
+#include "codegen/native.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace brcc::codegen {
+
+/// An object file, or its assembly text. May run on several threads at once.
+std::string optimizeAndEmit(llvm::Module& module, const Level& level, NativeOutput output);
+
+}  // namespace brcc::codegen

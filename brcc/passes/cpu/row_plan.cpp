@@ -1,0 +1,195 @@
+#include "passes/cpu/row_plan.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include "analysis/dependence.h"
+#include "passes/cpu/wrap_rows.h"
+#include "passes/cpu/wrap_taps.h"
+
+namespace brcc::passes {
+namespace {
+
+using namespace ir;
+using analysis::Dependence;
+
+/// A larger kernel gets no second body for narrow rows, for the sake of compile time.
+constexpr uint64_t kLargestCopied = 600;
+/// About what it costs to find x and y in each lane.
+constexpr uint64_t kCostOfWrapping = 6;
+
+/// Past this, a turn has enough work of its own to hide its loads and its chains of results.
+constexpr uint64_t kCostliestJammedTurn = 48;
+constexpr uint64_t kLargestJammed = 1200;
+constexpr uint64_t kMostJammedRows = 8;
+/// Half of this where columns are read, since their lines may all fall into one set of the cache.
+constexpr unsigned kStripWidth = 32;
+
+class Planner {
+public:
+  Planner(const Function& function, const analysis::OwnElements& own, const Target& target)
+      : function_(function),
+        own_(own),
+        target_(target),
+        byX_(along(0)),
+        byY_(along(1)),
+        byData_(function.body,
+                [&](const Instruction& each) {
+                  return own.contains(&each) || analysis::isPerInstance(each) ||
+                         (each.op == Op::Load && byX_.holdsFor(each.operands[0]));
+                }),
+        taps_(analysis::findTaps(function, own)) {
+    taps_.remove_if([&](const auto& entry) { return !canWrap(entry.second); });
+    survey(function.body, nullptr);
+  }
+
+  RowPlan plan() const {
+    RowPlan plan;
+    // A fold has no output. Its launches are mostly a single row, which jamming would only repeat.
+    if (hasOutput_ && !keepsOrder_) {
+      plan.jammedRows = countJammedRows();
+      if (plan.jammedRows > 1 || readsColumns_)
+        plan.stripWidth = readsColumns_ ? kStripWidth / 2 : kStripWidth;
+    }
+    if (target_.lanes == 1 || plan.jammedRows > 1 || loopsOverRow_) return plan;
+
+    const uint64_t lost = costOf(rowWork_) + kCostOfWrapping;
+    if (!usesY_ || (!needsRows_ && taps_.empty() && 8 * lost <= costOf(function_.body))) {
+      plan.wrapping = RowPlan::Wrapping::InPlace;
+      if (!indexesByX_) plan.widestDenseRow = RowWrapper::kWidestRow;
+    } else if (sizeOf(function_.body) <= kLargestCopied) {
+      plan.wrapping = RowPlan::Wrapping::Apart;
+      plan.taps = taps_;
+      if (!indexesByX_ && !needsRows_)
+        plan.widestDenseRow = taps_.empty() ? 4 * target_.lanes : RowWrapper::kWidestRow;
+    }
+    return plan;
+  }
+
+private:
+  /// What depends on the position other than through the instance's own elements.
+  Dependence along(unsigned axis) const {
+    return Dependence(
+        function_.body,
+        [&](const Instruction& each) { return each.op == Op::Position && each.immediate == axis; },
+        [&](const Instruction& each) { return own_.contains(&each); });
+  }
+
+  bool canWrap(const analysis::Tap& tap) const {
+    const auto varies = [&](const Value* at) {
+      return at && (byX_.holdsFor(at) || byY_.holdsFor(at) || byData_.holdsFor(at));
+    };
+    return std::abs(tap.reach) <= TapWrapper::kLongestReach &&
+           llvm::none_of(llvm::drop_begin(tap.at, 2), varies);
+  }
+
+  bool isOfRow(const Value* value) const {
+    return byY_.holdsFor(value) && !byX_.holdsFor(value) && !byData_.holdsFor(value);
+  }
+
+  void survey(const Block& block, const Instruction* loop) {
+    for (Instruction* each : block.body) {
+      if (each->memory) {
+        surveyAccess(*each, loop);
+      } else if (!each->blocks.empty()) {
+        usesY_ |= byY_.steers(*each);
+        needsRows_ |= byY_.steers(*each) && !byX_.steers(*each) && !byData_.steers(*each);
+        for (const Block& nested : each->blocks) survey(nested, each->op == Op::Loop ? each : loop);
+      } else if (isPure(each->op) && isOfRow(each->results[0]) && !isOwnIndex(*each)) {
+        rowWork_.body.push_back(each);
+        needsRows_ |= loop != nullptr;
+      }
+    }
+  }
+
+  /// Whether it is of the kind that the indices of own elements are made of.
+  static bool isOwnIndex(const Instruction& step) {
+    return step.op == Op::Resize || step.results[0]->scalar() == Scalar::U64;
+  }
+
+  void surveyAccess(const Instruction& access, const Instruction* loop) {
+    const bool isOwn = own_.contains(&access);
+    for (const Value* operand : llvm::drop_begin(access.operands, isOwn ? 1 : 0))
+      usesY_ |= byY_.holdsFor(operand);
+    hasOutput_ |= isOwn && access.memory->isStreamed;
+    if (isOwn || taps_.contains(&access)) return;
+    const bool isPrivate = access.memory->kind == Memory::Kind::Private;
+    hasArrays_ |= isPrivate;
+    keepsOrder_ |= classOf(access.op) == OpClass::Writes && !isPrivate;
+
+    const Value* index = access.operands[0];
+    if (byData_.holdsFor(index)) return;
+    indexesByX_ |= byX_.holdsFor(index);
+    needsRows_ |= byY_.holdsFor(index);
+    loopsOverRow_ |= loop && byY_.holdsFor(index);
+    if (loop && byX_.holdsFor(index)) sharingLoops_.push_back(loop);
+    sharesLoads_ |= loop && byX_.holdsFor(index) && !byY_.holdsFor(index);
+
+    const auto found = analysis::coordinatesOf(access, *function_.context);
+    if (!found || !found->at[0] || !byY_.holdsFor(found->at[0])) return;
+    readsColumns_ |= llvm::any_of(llvm::drop_begin(found->at),
+                                  [&](const Value* at) { return at && byX_.holdsFor(at); });
+  }
+
+  /// As many as leave half of the registers for what the rows share.
+  unsigned countJammedRows() const {
+    if (hasArrays_ || !loopsOverRow_) return 1;
+    uint64_t bytes = 0;
+    for (const Instruction* loop : sharingLoops_) {
+      const Block& turn = loop->blocks[0];
+      if (byY_.steers(*loop) || byData_.steers(*loop) || costOf(turn) > kCostliestJammedTurn)
+        continue;
+      uint64_t carried = 0;
+      for (const Value* parameter : turn.parameters) {
+        if (byY_.holdsFor(parameter)) carried += std::max(bytesOf(parameter->scalar()), 4U);
+      }
+      bytes = std::max(bytes, carried * target_.lanes);
+    }
+    if (bytes == 0) return 1;
+    const uint64_t rows =
+        std::min({sharesLoads_ ? kMostJammedRows : kMostJammedRows / 2,
+                  target_.registerBytes / 2 / bytes, kLargestJammed / sizeOf(function_.body)});
+    return llvm::bit_floor(std::max<uint64_t>(rows, 1));
+  }
+
+  const Function& function_;
+  const analysis::OwnElements& own_;
+  const Target& target_;
+  Dependence byX_;
+  Dependence byY_;
+  /// What differs from lane to lane in a way that no analysis follows.
+  Dependence byData_;
+  analysis::Taps taps_;
+
+  bool usesY_ = false;
+  /// Whether an index, a branch or a loop gains from y being the same in all lanes.
+  bool needsRows_ = false;
+  bool loopsOverRow_ = false;
+  bool indexesByX_ = false;
+  /// Whether neighbours in a row read different rows, and neighbours in a column the same one.
+  bool readsColumns_ = false;
+  /// Scatters, atomics and pushes could show the order in which instances run.
+  bool keepsOrder_ = false;
+  bool hasArrays_ = false;
+  bool hasOutput_ = false;
+  /// The arithmetic that a row shares.
+  Block rowWork_;
+  /// Whether a loop loads what is the same for a whole column of instances.
+  bool sharesLoads_ = false;
+  /// Those with an index that follows x. A column of instances shares at least its tests.
+  std::vector<const Instruction*> sharingLoops_;
+};
+
+}  // namespace
+
+RowPlan planRows(const Function& function, const analysis::OwnElements& own, const Target& target) {
+  return function.isGrouped() ? RowPlan() : Planner(function, own, target).plan();
+}
+
+unsigned preferredRows(const Function& function) {
+  constexpr Target kTypical{.lanes = 16, .registerBytes = 512};
+  return planRows(function, analysis::findOwnElements(function), kTypical).stripWidth ? kBandRows
+                                                                                      : 0;
+}
+
+}  // namespace brcc::passes

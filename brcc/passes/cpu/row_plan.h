@@ -1,0 +1,36 @@
+// Chooses how a task walks its rows, from what a kernel does with its position.
+#pragma once
+
+#include "analysis/taps.h"
+#include "passes/passes.h"
+
+namespace brcc::passes {
+
+struct RowPlan {
+  /// Whether a sweep may run on past the end of a row. See wrap_rows.h.
+  enum class Wrapping : uint8_t {
+    Never,
+    /// The kernel gains little from y being uniform, so one body serves all widths.
+    InPlace,
+    /// Short rows get a body of their own.
+    Apart,
+  };
+
+  Wrapping wrapping = Wrapping::Never;
+  /// Rows up to this long wrap as well as narrow ones, if no stream has gaps between them.
+  unsigned widestDenseRow = 0;
+  /// The loads of a body that stands apart which stay wide. See wrap_taps.h.
+  analysis::Taps taps;
+  /// How many rows share a sweep. See jam_rows.h.
+  unsigned jammedRows = 1;
+  /// If not 0, a band of kBandRows rows is walked in strips this wide, each from top to bottom.
+  unsigned stripWidth = 0;
+};
+
+/// Enough rows that a strip uses all of each cache line that it reads down a column of shorts.
+inline constexpr unsigned kBandRows = 32;
+
+RowPlan planRows(const ir::Function& function, const analysis::OwnElements& own,
+                 const Target& target);
+
+}  // namespace brcc::passes

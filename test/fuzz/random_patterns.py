@@ -1,0 +1,228 @@
+"""Small kernels of the everyday kinds that the CPU passes single out, which chance seldom makes."""
+
+from collections.abc import Callable
+from random import Random
+
+from datatypes import BY_RANK, DOUBLE, FLOAT, INT, INTEGERS, UINT, Array, Scalar, Struct, Vector
+from expressions import (
+    Apply,
+    Assignment,
+    Cast,
+    Conditional,
+    Element,
+    Expr,
+    Literal,
+    Member,
+    Subscript,
+    Swizzle,
+    Variable,
+    integer,
+)
+from kernels import Kernel, Role
+from random_kernels import INSTANCE, OUTPUT_POSITION, KernelMaker, random_kernel
+from random_statements import COUNTER_DECLARATIONS, COUNTERS
+from random_values import random_value
+from statements import Block, Body, Declaration, Evaluation, Loop, Statement
+
+NARROW = tuple(scalar for scalar in INTEGERS if scalar.bits < 32)
+# Narrow rows, rows around the widths of the vectors, and more rows than a band or a jam has.
+SHAPES: list[tuple[int, ...]] = [(40, 1), (23, 2), (37, 3), (13, 7), (9, 15), (8, 16), (9, 17)]
+SHAPES += [
+    (7, 31),
+    (11, 33),
+    (6, 65),
+    (35, 18),
+    (3, 81),
+    (2, 9, 5),
+    (3, 7, 19),
+    (2, 2, 6, 4),
+    (99,),
+]
+
+
+def assign(place: Expr, value: Expr, operator: str = "") -> Statement:
+    return Evaluation(Assignment(place, operator, value))
+
+
+class PatternMaker(KernelMaker):
+    def __init__(self, name: str, rng: Random, size: int) -> None:
+        super().__init__(name, rng, size)
+        self.group, self.pushes = None, False
+        self.shape = self.rng.choice(SHAPES)
+        self.count = self.add(Role.CONSTANT, Vector(INT), "count")
+        self.parameters[-1].contents = [self.rng.randint(0, 5)]
+        self.declarations = list(COUNTER_DECLARATIONS)
+
+    def vector(self, scalars: tuple[Scalar, ...] = (*BY_RANK[1:], FLOAT, FLOAT, INT)) -> Vector:
+        return Vector(self.rng.choice(scalars), self.rng.choice((1, 1, 2, 3, 4)))
+
+    def input(self, type_: Vector | Struct, name: str) -> Variable:
+        shape = self.shape
+        if self.chance(0.4):
+            shape = tuple(self.rng.choice((1, extent)) for extent in shape)
+        return self.add(
+            Role.INPUT, type_, name, self.resized_shape() if self.chance(0.1) else shape
+        )
+
+    def local(self, type_: Vector, name: str) -> Variable:
+        self.declarations.append(Declaration(type_, name, Cast(type_, integer(0))))
+        return Variable(type_, name)
+
+    def position(self, axis: int) -> Expr:
+        return Swizzle(INSTANCE if self.chance(0.8) else OUTPUT_POSITION, (axis,))
+
+    def neighbour(self, axis: int) -> Expr:
+        """The position and an offset, with one of the usual rules for the border."""
+        extent = self.shape[-1 - axis]
+        at: Expr = Apply(
+            "+", (self.position(axis), integer(self.rng.choice((-3, -1, -1, 0, 1, 1, 2))))
+        )
+        roll = self.rng.random()
+        if roll < 0.08:
+            at = Apply("min", (Apply("max", (at, integer(1))), integer(extent - 2)))
+        elif roll < 0.14:
+            at = Apply("abs", (at,))
+        elif roll < 0.24:
+            at = Apply("%", (Apply("+", (Cast(Vector(INT), at), integer(extent))), integer(extent)))
+        elif roll < 0.28:
+            at = Apply("+", (at, self.count))
+        elif roll < 0.34:
+            at = Apply(self.rng.choice("*/"), (at, integer(self.rng.choice((2, 2, 3, -1)))))
+        return at
+
+    def gather(self, type_: Vector, name: str, shape: tuple[int, ...]) -> Callable[..., Expr]:
+        self.add(Role.GATHER, type_, name, shape)
+        return lambda *indices: Element(type_, name, shape, indices)
+
+    def combine(self, terms: list[Expr], type_: Vector) -> Expr:
+        """The same operations for every component, whose results are mostly small."""
+        result: Expr = Cast(type_, terms[0])
+        for term in terms[1:]:
+            term = Cast(type_, term)
+            if self.chance(0.3):
+                weight = Literal(type_, random_value(self.rng, type_))
+                term = Apply(
+                    "*", (term, weight if self.chance(0.3) else integer(self.rng.randint(-3, 90)))
+                )
+            name = self.rng.choice(("+", "+", "+", "-", "*", "min", "max", "?"))
+            if name == "?":
+                result = Conditional(
+                    Apply("<", (term, result)), Cast(type_, term), Cast(type_, result)
+                )
+            elif name in ("min", "max") and type_.scalar.is_float:
+                result = Apply("+", (result, term))
+            else:
+                result = Apply(name, (result, term))
+            if not type_.scalar.is_float and self.chance(0.4):
+                name = self.rng.choice(("/", "%", ">>", "<<", "&", "|", "^"))
+                result = Apply(name, (result, integer(self.rng.choice((1, 3, 7, 9, 15)))))
+        return result
+
+    def working_type(self, stored: Vector) -> Vector:
+        wider = (INT, INT, INT, UINT, FLOAT) if stored.scalar in NARROW else (stored.scalar,)
+        return Vector(self.rng.choice(wider), stored.width)
+
+    def stencil(self) -> Block:
+        type_ = self.vector(NARROW) if self.chance(0.4) else self.vector()
+        shape = (
+            self.shape if self.chance(0.8) else tuple(n + self.rng.randrange(3) for n in self.shape)
+        )
+        image = self.gather(type_, "image", shape)
+        axes = range(len(shape) - 1, -1, -1)
+        taps = [image(*map(self.neighbour, axes)) for _ in range(self.rng.randint(1, 5))]
+        if self.chance(0.3):
+            taps.append(self.input(type_, "own"))
+        output = self.add(Role.OUTPUT, type_, "out0", self.shape)
+        return (assign(output, self.combine(taps, self.working_type(type_))),)
+
+    def map(self) -> Block:
+        type_ = self.vector(NARROW) if self.chance(0.4) else self.vector()
+        number = Vector(type_.scalar)
+        terms: list[Expr] = [self.input(type_, "in0"), self.input(type_, "in1")]
+        if self.chance(0.3):
+            terms.append(Swizzle(terms[0], tuple(reversed(range(type_.width)))))
+        if self.chance(0.3):
+            terms.append(self.input(number, "in2"))
+        if self.chance(0.3):
+            terms.append(self.add(Role.CONSTANT, type_, "weights"))
+        for axis, extent in enumerate(reversed(self.shape)):
+            if self.chance(0.3):
+                table = self.gather(number, f"table{axis}", (extent,))
+                terms.append(
+                    table(self.position(axis)) if self.chance(0.5) else self.position(axis)
+                )
+        output = self.add(Role.OUTPUT, type_, "out0", self.shape)
+        working = self.working_type(type_)
+        total = self.local(working, "total")
+        step = assign(total, self.combine([total, *terms], working))
+        if self.chance(0.3):
+            step = Loop("for", COUNTERS[0].name, integer(0), self.count, (step,))
+        return step, assign(output, total, self.rng.choice(("", "", "+")))
+
+    def product(self) -> Block:
+        self.shape = self.shape if len(self.shape) > 1 else (9, 50)
+        type_ = Vector(self.rng.choice((FLOAT, FLOAT, DOUBLE, INT)), self.rng.choice((1, 1, 2)))
+        rows, columns = self.shape[-2:]
+        k, x, y = COUNTERS[0], self.position(0), self.position(1)
+        left = self.gather(type_, "left", (rows, 4))(y, k)
+        is_transposed = self.chance(0.3)
+        right = self.gather(type_, "right", (columns, 4) if is_transposed else (4, columns))
+        term = self.combine([left, right(x, k) if is_transposed else right(k, x)], type_)
+        limit = self.rng.choice(
+            (self.count, self.count, Apply("&", (Swizzle(INSTANCE, (0,)), integer(3))))
+        )
+        total = self.local(type_, "total")
+        output = self.add(Role.OUTPUT, type_, "out0", self.shape)
+        loop = Loop("for", k.name, integer(0), limit, (assign(total, term, "+"),))
+        return loop, assign(output, total, self.rng.choice(("", "+")))
+
+    def transpose(self) -> Block:
+        self.shape = self.shape if len(self.shape) == 2 else (34, 50)
+        type_ = self.vector()
+        source = self.gather(type_, "source", self.shape[::-1])
+        at = self.position if self.chance(0.7) else self.neighbour
+        return (assign(self.add(Role.OUTPUT, type_, "out0", self.shape), source(at(0), at(1))),)
+
+    def matrices(self) -> Block:
+        self.shape = self.rng.choice(((37,), (12, 3), (2, 17)))
+        side = self.rng.randint(2, 4)
+        number = Vector(self.rng.choice((FLOAT, FLOAT, DOUBLE, INT)))
+        self.record = Struct(self.record.name, (Array(number, side * side),))
+        a, b = self.input(self.record, "in0"), self.input(self.record, "in1")
+        c = self.add(Role.OUTPUT, self.record, "out0", self.shape)
+        i, j, k = COUNTERS[:3]
+
+        def entry(matrix: Variable, row: Expr, column: Expr) -> Expr:
+            return Subscript(
+                Member(matrix, 0), Apply("+", (Apply("*", (row, integer(side))), column))
+            )
+
+        def over(counter: Variable, limit: Expr, *body: Statement) -> Statement:
+            return Loop("for", counter.name, integer(0), limit, body)
+
+        total = self.local(number, "total")
+        depth = self.rng.choice((integer(side), integer(side), integer(side), i, self.count))
+        inner = over(k, depth, assign(total, Apply("*", (entry(a, i, k), entry(b, k, j))), "+"))
+        cell = (assign(total, integer(0)), inner, assign(entry(c, i, j), total))
+        return (over(i, integer(side), over(j, integer(side), *cell)),)
+
+    def make(self) -> Kernel:
+        patterns = (*[self.stencil, self.map] * 3, self.product, self.transpose, self.matrices)
+        statements = self.rng.choice(patterns)()
+        body = Body(tuple(self.declarations), statements)
+        return Kernel(
+            self.name,
+            self.shape,
+            None,
+            self.domain(),
+            self.record,
+            self.enumeration,
+            None,
+            self.parameters,
+            body,
+        )
+
+
+def kernel_of(seed: int, size: int) -> Kernel:
+    """Every fourth seed gives a pattern. The others have up to `size` statements of any kind."""
+    return random_kernel(seed, size, PatternMaker if seed % 4 == 3 else KernelMaker)
