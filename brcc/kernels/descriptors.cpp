@@ -95,9 +95,10 @@ private:
     std::string functions;
     for (const auto& level : module_.levels)
       functions += level ? level->prefix + "_" + entry->symbol + ", " : "nullptr, ";
-    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u}", quoted(entry->symbol), braced(entry->gpuGroup),
-                   braced(entry->forCpu.group), functions,
-                   std::min<uint64_t>(entry->cost, UINT32_MAX));
+    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u, {5}}", quoted(entry->symbol),
+                   braced(entry->gpuGroup), braced(entry->forCpu.group), functions,
+                   std::min<uint64_t>(entry->cost, UINT32_MAX),
+                   passes::preferredRows(entry->forCpu));
   }
 
   std::string type(const sema::Type& type) {

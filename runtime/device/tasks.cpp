@@ -10,6 +10,11 @@ constexpr uint64_t kSmallLaunchCost = uint64_t{1} << 18;
 constexpr uint64_t kLeastTaskCost = uint64_t{1} << 16;
 /// Enough that threads end together although some instances cost far more than others.
 constexpr uint64_t kTasksPerThread = 128;
+/// Starting a task of this cost does not show. One has it if that leaves a few for each thread.
+constexpr uint64_t kAmpleTaskCost = uint64_t{1} << 20;
+constexpr uint64_t kFewTasksPerThread = 8;
+/// A band of fewer rows leaves some of those idle that an entry runs in step.
+constexpr uint64_t kThinnestBand = 8;
 constexpr uint64_t kFoldStepCost = 2;
 
 uint64_t unitSize(const abi::Entry& entry) {
@@ -36,7 +41,23 @@ bool isSmall(uint64_t units, uint64_t costEach) {
 }
 
 uint64_t chooseGrain(uint64_t units, uint64_t costEach, unsigned threads) {
-  return std::max(divideRoundingUp(kLeastTaskCost, costEach), units / (threads * kTasksPerThread));
+  const uint64_t ample =
+      std::min(kAmpleTaskCost / costEach, units / (threads * kFewTasksPerThread));
+  return std::max(
+      {divideRoundingUp(kLeastTaskCost, costEach), ample, units / (threads * kTasksPerThread)});
+}
+
+uint64_t chooseGrain(const Dispatch& dispatch, unsigned threads) {
+  const uint64_t units = unitCount(dispatch);
+  const uint64_t grain = chooseGrain(units, unitCost(dispatch), threads);
+  if (dispatch.entry->cpuGroup[0] != 0) return grain;
+
+  const uint64_t width = dispatch.launch.size[0];
+  const uint64_t rowsEach = units / width / threads;
+  uint64_t band = dispatch.entry->bandRows;
+  while (band > kThinnestBand && band * kFewTasksPerThread > rowsEach) band /= 2;
+  band = std::min(band, rowsEach);
+  return roundUp(grain, band > 1 ? band * width : kTaskAlignment);
 }
 
 }  // namespace brook::detail

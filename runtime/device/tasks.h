@@ -23,16 +23,20 @@ bool isSmall(uint64_t units, uint64_t costEach);
 /// The units in a task, when `threads` share the work.
 uint64_t chooseGrain(uint64_t units, uint64_t costEach, unsigned threads);
 
+/// The same for a launch that is not small, with regard to its rows.
+uint64_t chooseGrain(const Dispatch& dispatch, unsigned threads);
+
 /// Sets Launch::grain and returns the number of tasks. Only a launch that is not small calls
 /// `countThreads`, which may be slow the first time.
 uint64_t planTasks(Dispatch& dispatch, auto countThreads) {
   const uint64_t units = unitCount(dispatch);
-  const uint64_t cost = unitCost(dispatch);
-  const bool small = isSmall(units, cost);
-  uint64_t grain = small ? units : chooseGrain(units, cost, countThreads());
-  if (dispatch.entry->cpuGroup[0] == 0) grain = roundUp(grain, kTaskAlignment);
-  dispatch.launch.grain = grain;
-  return small ? 1 : divideRoundingUp(units, grain);
+  if (isSmall(units, unitCost(dispatch))) {
+    dispatch.launch.grain =
+        dispatch.entry->cpuGroup[0] == 0 ? roundUp(units, kTaskAlignment) : units;
+    return 1;
+  }
+  dispatch.launch.grain = chooseGrain(dispatch, countThreads());
+  return divideRoundingUp(units, dispatch.launch.grain);
 }
 
 }  // namespace brook::detail

@@ -140,7 +140,8 @@ struct Parameter {
 // BROOK_SHARED_BYTES says is left out, since a driver would refuse the whole program for it.
 //
 // Native: a function that runs the units [begin, end) of the launch, in row-major order. A unit is
-// an instance if cpuGroup is all 0, and a work-group of that size otherwise.
+// an instance if cpuGroup is all 0, and a work-group of that size otherwise. An entry with bandRows
+// may take them in another order.
 //
 // Lanes: the native form as an OpenCL kernel in Module::lanesSource, for CPU drivers. It takes the
 // same arguments as the GPU form and has a 1D range with a local size of 1. Work-item t is a task:
@@ -151,7 +152,8 @@ struct Parameter {
 inline constexpr unsigned kLevelCount = 3;
 
 /// A call stores only to its own instances. It may load, and ignore, fewer than this many elements
-/// that follow its last one in a row.
+/// that follow its last one in a row, and a stencil also the rows next to those that it reads.
+/// Native code may load other bytes too, in a page from which it needs some.
 inline constexpr unsigned kMaxLanes = 16;
 
 using NativeFunction = void(const void* block, void* const* buffers, uint64_t begin, uint64_t end);
@@ -164,6 +166,8 @@ struct Entry {
   NativeFunction* native[kLevelCount];
   /// Roughly the operations of one instance, with a loop counted as many turns.
   uint32_t cost;
+  /// If not 0, the CPU forms are fastest when each task has a multiple of this many whole rows.
+  uint32_t bandRows = 0;
   /// Null unless a scatter is accumulated. See Note [Accumulated scatters].
   NativeFunction* exclusive[kLevelCount] = {};
 };
