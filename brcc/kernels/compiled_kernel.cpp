@@ -92,9 +92,9 @@ void CompiledKernel::addOperatorGroup() {
 }
 
 void CompiledKernel::addTermEntries() {
-  add(Use::Main, "", lower::lowerTerms(kernel_));
-  if (hasFailed()) return;
   const uint64_t cost = ir::costOf(prepared(lower::lowerElement(kernel_)).body);
+  if (hasFailed()) return;
+  add(Use::Main, "", lower::lowerTerms(kernel_, cost));
   const ir::Function forCpu = prepared(lower::lowerGroupTerms(kernel_, kCpuFoldGroup, cost));
   if (hasFailed()) return;
   // A group holds the arrays of every item.

@@ -45,7 +45,7 @@ ir::Block lowerStep(const Kernel& kernel);
 
 /// The three entries of a fold of terms. See Note [Folds of terms] in brook/abi.h. Defined in
 /// term_folds.cpp.
-ir::Function lowerTerms(const Kernel& kernel);
+ir::Function lowerTerms(const Kernel& kernel, uint64_t elementCost);
 ir::Function lowerGroupTerms(const Kernel& kernel, uint32_t groupSize, uint64_t elementCost);
 ir::Function lowerJoin(const Kernel& kernel);
 /// What they do for one element of a row, so that its cost can be told. It is no entry.

@@ -40,18 +40,20 @@ public:
   }
 
   /// An instance runs the body on each element of its box.
-  void alone() {
+  void alone(uint64_t elementCost) {
     const Coordinates position = ids(Op::Position);
-    Box box = boxOf(position);
-    // Spelt so, the box is as wide in every lane, and neighbours in tiles of one load neighbours.
-    box.count[0] = field(offsetof(Boxes, tile), "tile", 0);
-    box.first[0] = b.mul(position[0], box.count[0]);
-    forEachInBox(box, 1, [&](Coordinates at) {
+    const Value* width = field(offsetof(Boxes, tile), "tile", 0);
+    forEachInBox(boxOf(position), 1, [&](Coordinates at) {
       locateRows(at);
-      repeat(box.count[0], [&](const Value* k) {
-        at[0] = b.add(box.first[0], k);
+      const auto step = [&](ir::Operand length, ir::Operand k) {
+        at[0] = b.add(b.mul(position[0], length), k);
         element(at);
-      });
+      };
+      const auto anyRow = [&] { return repeat(width, [&](auto* k) { step(width, k); }), Values(); };
+      // A width that is not known to differ from 1 is taken for the rare case, and gets slow loads.
+      const auto pair = [&] { return step(2, 0), step(2, 1), Values(); };
+      const bool isCheap = elementCost <= kHighestCostInBatches;
+      state_.branch(isCheap ? b.eq(width, 2) : b.boolean(false), pair, anyRow);
     });
     store(position, accumulators_.read());
   }
@@ -347,8 +349,8 @@ ir::Function lowerTermFold(const Kernel& kernel, llvm::function_ref<void(TermFol
 
 }  // namespace
 
-ir::Function lowerTerms(const Kernel& kernel) {
-  return lowerTermFold(kernel, std::mem_fn(&TermFold::alone));
+ir::Function lowerTerms(const Kernel& kernel, uint64_t elementCost) {
+  return lowerTermFold(kernel, [&](TermFold& fold) { fold.alone(elementCost); });
 }
 
 ir::Function lowerGroupTerms(const Kernel& kernel, uint32_t groupSize, uint64_t elementCost) {
