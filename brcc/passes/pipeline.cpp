@@ -48,8 +48,7 @@ constexpr Pass kWidenPasses[] = {
 
 constexpr Pass kCpuFinishPasses[] = {
     {"hoist-invariants", hoistInvariants},
-    {"split-interior", splitInterior},  // Needs the tests' bounds to be outside the loop.
-    kSimplify,  // The next pass compares costs, which dead code would distort.
+    {"split-interior", splitInterior},      // Needs the tests' bounds to be outside the loop.
     {"keep-interleaved", keepInterleaved},  // Needs the interior, where loads and stores are plain.
     {"narrow-arithmetic", narrowArithmetic},
     {"define-arithmetic", defineArithmetic},  // After widen, which sees through whole conversions.

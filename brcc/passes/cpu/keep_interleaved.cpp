@@ -329,7 +329,14 @@ double workOf(const Block& block) {
 
 }  // namespace
 
-void keepInterleaved(Function& function, const Target& /*target*/) {
+void keepInterleaved(Function& function, const Target& target) {
+  bool storesFields = false;
+  walk(function.body, [&](const Instruction& each) {
+    storesFields |= each.op == Op::StoreLanes && isArrayOfNumbers(*each.memory);
+  });
+  if (!storesFields) return;
+  // Dead code would distort the costs.
+  simplify(function, target);
   const Plan plan(function.body);
   if (!plan.isWorthTrying()) return;
   Function interleaved = function;

@@ -135,6 +135,13 @@ private:
 }  // namespace
 
 void narrowArithmetic(Function& function, const Target& /*target*/) {
+  bool hasNarrowLanes = false;
+  walk(function.body, [&](const Instruction& each) {
+    for (const Value* result : each.results)
+      hasNarrowLanes |=
+          result->isVector() && isInteger(result->scalar()) && bitsOf(result->scalar()) < 32;
+  });
+  if (!hasNarrowLanes) return;
   Builder builder(*function.context);
   Narrower(builder, function).run(function);
 }

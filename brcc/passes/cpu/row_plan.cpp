@@ -14,7 +14,10 @@ using namespace ir;
 using analysis::Dependence;
 
 /// A larger kernel gets no second body for narrow rows, for the sake of compile time.
-constexpr uint64_t kLargestCopied = 600;
+constexpr uint64_t kLargestCopied = 400;
+/// The level with fewer bytes of registers than this is SSE, which few machines are left with. It
+/// is not worth the compile time of wrapping either.
+constexpr unsigned kFewestRegisterBytes = 512;
 /// About what it costs to find x and y in each lane.
 constexpr uint64_t kCostOfWrapping = 6;
 
@@ -51,7 +54,8 @@ public:
       if (plan.jammedRows > 1 || readsColumns_)
         plan.stripWidth = readsColumns_ ? kStripWidth / 2 : kStripWidth;
     }
-    if (target_.lanes == 1 || plan.jammedRows > 1 || loopsOverRow_) return plan;
+    if (target_.registerBytes < kFewestRegisterBytes || plan.jammedRows > 1 || loopsOverRow_)
+      return plan;
 
     const uint64_t lost = costOf(rowWork_) + kCostOfWrapping;
     if (!usesY_ || (!needsRows_ && taps_.empty() && 8 * lost <= costOf(function_.body))) {
