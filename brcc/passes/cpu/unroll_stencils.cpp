@@ -10,7 +10,7 @@ namespace {
 using namespace ir;
 
 constexpr unsigned kMostTurns = 25;
-constexpr uint64_t kMostUnrolledCost = 1000;
+constexpr uint64_t kMostUnrolledCost = 2000;
 
 bool readsBuffer(const Instruction& loop) {
   bool reads = false;

@@ -2,6 +2,7 @@
 // that is known only at run time, the code tests for it.
 #include <llvm/ADT/STLExtras.h>
 
+#include "analysis/coordinates.h"
 #include "passes/cpu/widener.h"
 
 namespace brcc::passes {
@@ -67,7 +68,9 @@ void Widener::widenLoad(const Instruction& load) {
   const Value* index = load.operands[0];
   if (!varying_.holdsFor(index)) return copy(load);
   const auto known = facts_.find(index);
-  const std::optional<Column> column = asColumn(index);
+  // A fold steps by a pitch of its own, which is mostly 1. That is no column.
+  const bool isInView = analysis::coordinatesOf(load, b.context()).has_value();
+  const std::optional<Column> column = isInView ? asColumn(index) : std::nullopt;
   if (known == facts_.end() && !column) return bind(load.results, loadUnknown(load));
 
   const Affine fact = column ? column->row : known->second;
