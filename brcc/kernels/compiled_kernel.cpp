@@ -3,6 +3,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include "kernels/reducers.h"
+#include "passes/cpu/own_accumulators.h"
 #include "passes/pipeline.h"
 #include "support/limits.h"
 
@@ -59,6 +60,7 @@ CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
   if (hasFailed() || entries_.empty()) return;
 
   const ir::Function& main = entries_[0].forCpu;
+  if (!function.isReduce) accumulated_ = analysis::findAccumulated(main);
   passes::checkBarriers(main, diagnostics);
   if (!hasFailed() && passes::stackBytes(main) > limits::kStackBytes) {
     diagnostics.report(function.location, Diag::ArraysTooLarge, function.name, limits::kStackBytes);
@@ -136,6 +138,14 @@ std::vector<codegen::EntryPoint> CompiledKernel::compileForCpu(passes::Target ta
   for (const Entry& entry : entries_) {
     compiled.push_back({entry.symbol, passes::compileForCpu(entry.forCpu, target)});
   }
+  return compiled;
+}
+
+std::vector<codegen::EntryPoint> CompiledKernel::compileNative(const passes::Target& target) {
+  std::vector<codegen::EntryPoint> compiled = compileForCpu(target);
+  if (!accumulated_.empty())
+    compiled.push_back(
+        {exclusiveSymbol(), passes::ownAccumulators(compiled[0].function, accumulated_)});
   return compiled;
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "analysis/accumulation.h"
 #include "codegen/opencl.h"
 #include "kernels/kernel_unit.h"
 #include "lower/entries.h"
@@ -45,6 +46,12 @@ public:
 
   std::vector<codegen::EntryPoint> compileForGpu();
   std::vector<codegen::EntryPoint> compileForCpu(passes::Target target);
+  /// The same, and the exclusive form, which drivers do not run.
+  std::vector<codegen::EntryPoint> compileNative(const passes::Target& target);
+
+  /// The scatters that its main entry has an exclusive form for. See Note [Accumulated scatters].
+  const analysis::Accumulated& accumulated() const { return accumulated_; }
+  std::string exclusiveSymbol() const { return entries_[0].symbol + "_exclusive"; }
 
   bool reads(const lower::Slot& slot) const;
   bool usesPosition() const;
@@ -69,6 +76,7 @@ private:
   lower::Sites sites_;
   lower::Kernel kernel_;
   std::vector<Entry> entries_;
+  analysis::Accumulated accumulated_;
 };
 
 }  // namespace brcc

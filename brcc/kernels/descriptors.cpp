@@ -34,6 +34,25 @@ std::string braced(const std::array<uint32_t, 3>& group) {
   return formatv("{{{0}, {1}, {2}}", group[0], group[1], group[2]);
 }
 
+llvm::StringRef accumulationOf(const CompiledKernel& kernel, const lower::Slot& slot) {
+  const auto found = kernel.accumulated().find(slot.buffer);
+  if (found == kernel.accumulated().end()) return "None";
+  switch (found->second) {
+  case ir::AtomicKind::Min: return "Min";
+  case ir::AtomicKind::Max: return "Max";
+  case ir::AtomicKind::And: return "And";
+  case ir::AtomicKind::Or: return "Or";
+  default: return "Add";
+  }
+}
+
+std::vector<std::string> nativeSymbols(const CompiledKernel& kernel) {
+  std::vector<std::string> symbols;
+  for (const CompiledKernel::Entry& entry : kernel.entries()) symbols.push_back(entry.symbol);
+  if (!kernel.accumulated().empty()) symbols.push_back(kernel.exclusiveSymbol());
+  return symbols;
+}
+
 class DescriptorPrinter {
 public:
   DescriptorPrinter(const CompiledModule& module, const Diagnostics& files, llvm::raw_ostream& out)
@@ -42,10 +61,10 @@ public:
   void kernel(const CompiledKernel& kernel) {
     std::string parameters;
     for (const lower::Slot& slot : kernel.layout().slots) {
-      parameters +=
-          formatv("    {{{0}, Role::{1}, {2}, {3}, &{4}, {5}},\n", quoted(slot.name),
-                  kRoleNames[static_cast<size_t>(slot.role)], kernel.reads(slot),
-                  slot.variable ? slot.variable->sizes.size() : 0, type(*slot.type), slot.offset);
+      parameters += formatv("    {{{0}, Role::{1}, {2}, {3}, &{4}, {5}, Accumulation::{6}},\n",
+                            quoted(slot.name), kRoleNames[static_cast<size_t>(slot.role)],
+                            kernel.reads(slot), slot.variable ? slot.variable->sizes.size() : 0,
+                            type(*slot.type), slot.offset, accumulationOf(kernel, slot));
     }
     const std::string reports = sites(kernel);
     const CompiledKernel::Entry* main = kernel.entry(Use::Main);
@@ -62,7 +81,8 @@ public:
         "    {8},\n    {9},\n    {10},\n    {13},\n    {14},\n    {15}};\n",
         kernel.id(), quoted(sema::displayName(kernel.function())), kind, kernel.usesPosition(),
         needs.doubles, needs.longAtomics, kernel.layout().blockSize, kernel.layout().slots.size(),
-        entry(main), entry(kernel.entry(Use::Helper)), reports, module_.digests.lookup(kernel.id()),
+        entry(main, kernel.accumulated().empty() ? "" : functions(kernel.exclusiveSymbol())),
+        entry(kernel.entry(Use::Helper)), reports, module_.digests.lookup(kernel.id()),
         module_.isChecked, entry(kernel.entry(Use::Join)), entry(kernel.entry(Use::InOrder)),
         kernel.refusal().empty() ? "nullptr" : quoted(kernel.refusal()));
   }
@@ -90,15 +110,20 @@ private:
     return formatv("{0}, {1}_sites, {2}", kernel.sites().size(), kernel.id(), kernel.prints());
   }
 
-  std::string entry(const CompiledKernel::Entry* entry) const {
-    if (!entry) return "{}";
-    std::string functions;
+  /// Its machine code at each level.
+  std::string functions(const std::string& symbol) const {
+    std::string list;
     for (const auto& level : module_.levels)
-      functions += level ? level->prefix + "_" + entry->symbol + ", " : "nullptr, ";
-    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u, {5}}", quoted(entry->symbol),
-                   braced(entry->gpuGroup), braced(entry->forCpu.group), functions,
+      list += level ? level->prefix + "_" + symbol + ", " : "nullptr, ";
+    return list;
+  }
+
+  std::string entry(const CompiledKernel::Entry* entry, llvm::StringRef exclusive = "") const {
+    if (!entry) return "{}";
+    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u, {5}, {{{6}}}", quoted(entry->symbol),
+                   braced(entry->gpuGroup), braced(entry->forCpu.group), functions(entry->symbol),
                    std::min<uint64_t>(entry->cost, UINT32_MAX),
-                   passes::preferredRows(entry->forCpu));
+                   passes::preferredRows(entry->forCpu), exclusive);
   }
 
   std::string type(const sema::Type& type) {
@@ -132,11 +157,11 @@ std::string printDescriptors(llvm::StringRef scope, const CompiledModule& module
     if (!level) continue;
     out << "__asm__(" << raw(level->assembly) << ");\n";
     for (const CompiledKernel* kernel : kernels) {
-      for (const CompiledKernel::Entry& entry : kernel->entries()) {
+      for (const std::string& symbol : nativeSymbols(*kernel)) {
         out << formatv(
             "extern \"C\" __attribute__((visibility(\"hidden\"))) ::brook::abi::NativeFunction "
             "{0}_{1};\n",
-            level->prefix, entry.symbol);
+            level->prefix, symbol);
       }
     }
   }

@@ -112,8 +112,10 @@ struct KernelUnit::State {
         level.lanes, level.registers * level.vectorBytes, allowsInexactMath(),
         &level == &kDriver && diagnostics.showsRemarks() ? &diagnostics : nullptr};
     std::vector<EntryPoint> entries;
-    for (CompiledKernel& kernel : kernels)
-      llvm::append_range(entries, kernel.compileForCpu(target));
+    for (CompiledKernel& kernel : kernels) {
+      llvm::append_range(entries, &level == &kDriver ? kernel.compileForCpu(target)
+                                                     : kernel.compileNative(target));
+    }
     return entries;
   }
 

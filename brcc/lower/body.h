@@ -126,6 +126,10 @@ private:
   void push(const sema::Variable& vout, Location where);
   void requireGroup(Location where, llvm::StringRef feature);
 
+  // colliding_updates.cpp
+  /// The value of an assignment, if it is an update of a scatter that has to be atomic.
+  std::optional<ir::Values> collidingUpdate(const sema::Expr& expr, const Place& target);
+
   // reduce_calls.cpp
   bool isAccumulator(const sema::Expr& expr);
   /// The value of a min, a max or a comparison, if it is part of an update.

@@ -199,6 +199,7 @@ Values BodyLowering::binary(const sema::Expr& expr) {
 
 Values BodyLowering::assignment(const sema::Expr& expr) {
   const Place target = place(*expr.operands[0]);
+  if (auto updated = collidingUpdate(expr, target)) return *std::move(updated);
   const llvm::SaveAndRestore enter(assigned_, &target);
   const Values old = expr.kind == Kind::Exchange ? state_.read(target) : Values();
   const Values fresh = value(*expr.operands[1]);

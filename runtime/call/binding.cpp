@@ -3,7 +3,7 @@
 // Note [Aliasing]
 // A kernel sees its inputs and gathers as they were before the call. Where writing a stream could
 // disturb such a read, either the writer gets a new buffer, which costs nothing if it overwrites
-// the whole stream, or the reader gets a snapshot.
+// the whole stream and little if its tasks can be seeded, or the reader gets a snapshot.
 #include <algorithm>
 
 #include "call/call.h"
@@ -27,12 +27,18 @@ bool disturbs(const Operand& writer, const Operand& reader) {
   return !eachInstanceHasItsOwn && mayOverlap(*writer.window, *reader.window);
 }
 
-bool overwritesStorage(const Call& call, const Operand& writer) {
+/// Whether it has an instance for each element of its storage, which nothing else writes.
+bool coversStorage(const Call& call, const Operand& writer) {
   if (!writer.window->isWhole || call.isPartial || writer.role == Role::Scatter) return false;
-  if (writer.role == Role::Output && writer.parameter->isRead) return false;
   return std::ranges::none_of(call.operands, [&](const Operand& other) {
     return &other != &writer && other.isWritten() && &other.storage() == &writer.storage();
   });
+}
+
+/// Whether a task is a stretch of each output, into which the device can copy the old values.
+bool canSeed(const Call& call) {
+  return call.device->traits().takesSeeds && call.kernel->kind == abi::KernelKind::Map &&
+         call.kernel->main.cpuGroup[0] == 0;
 }
 
 /// Most calls write no stream that they also take as another argument, and need no further care.
@@ -50,9 +56,16 @@ Memory bindWriter(Call& call, Operand& writer, bool mayAlias) {
   Storage& storage = writer.storage();
   Memory memory = storage.forOverwriting(*call.device);
   if (memory && !mayAlias) return memory;
-  if (!overwritesStorage(call, writer)) return storage.forUpdating(*call.device);
-  const auto isDisturbed = [&](const Operand& reader) { return disturbs(writer, reader); };
-  if (memory && std::ranges::none_of(call.operands, isDisturbed)) return memory;
+  const bool disturbsReader = std::ranges::any_of(
+      call.operands, [&](const Operand& reader) { return disturbs(writer, reader); });
+  const bool needsOldValues = writer.role == Role::Output && writer.parameter->isRead;
+  if (!coversStorage(call, writer) || (needsOldValues && !(disturbsReader && canSeed(call))))
+    return storage.forUpdating(*call.device);
+  if (memory && !disturbsReader) return memory;
+  if (needsOldValues) {
+    call.dispatch.seeds.push_back(
+        {writer.slot, storage.forReading(*call.device), writer.window->type->size});
+  }
   writer.replacement = Contents::allocate(*call.device, storage.bytes());
   return writer.replacement->buffer.memory();
 }

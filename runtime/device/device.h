@@ -49,6 +49,8 @@ public:
     DeviceInfo info;
     /// Whether entries run in their GPU form. See Note [Forms].
     bool usesGpuForm = false;
+    /// See Dispatch::seeds.
+    bool takesSeeds = false;
     uint64_t largestBuffer = 0;
     /// A launch that writes this many bytes without reading them should bypass the cache.
     uint64_t streamingBytes = UINT64_MAX;

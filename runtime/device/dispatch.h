@@ -17,6 +17,14 @@ using Memory = void*;
 
 /// One launch of one entry point. See Note [Argument block].
 struct Dispatch {
+  /// The old values of a whole output that has a new buffer. Each task copies its own part just
+  /// before it runs, so the copy costs no pass over memory.
+  struct Seed {
+    unsigned slot;
+    Memory source;
+    uint64_t elementSize;
+  };
+
   /// Starts on another kernel. The vectors keep their capacity, so a steady loop allocates nothing.
   void reset(const abi::Kernel& next) {
     kernel = &next;
@@ -25,6 +33,7 @@ struct Dispatch {
     instanceCost = 0;
     block.assign(roundUp(next.blockSize, alignof(uint64_t)), std::byte{});
     buffers.clear();
+    seeds.clear();
   }
 
   void store(const abi::Parameter& parameter, const void* value, size_t size) {
@@ -49,6 +58,7 @@ struct Dispatch {
   FloatMode floatMode;
   std::vector<std::byte> block;
   std::vector<Memory> buffers;
+  std::vector<Seed> seeds;
 };
 
 /// Launches that run together, a tile of elements at a time. Every step sees the elements in the

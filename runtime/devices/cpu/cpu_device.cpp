@@ -9,6 +9,7 @@
 #include "device/registry.h"
 #include "device/tasks.h"
 #include "devices/cpu/isa.h"
+#include "devices/cpu/private_copies.h"
 #include "devices/cpu/threads.h"
 #include "devices/cpu/tiled_chain.h"
 
@@ -48,10 +49,23 @@ Region hostRegion(const void* data, const Region& model) {
   return {const_cast<void*>(data), denseView(extentsOf(model.view)), model.elementSize};
 }
 
+void runTask(const Dispatch& dispatch, abi::NativeFunction* code, const Memory* buffers,
+             uint64_t begin, uint64_t end) {
+  for (const auto& [slot, source, size] : dispatch.seeds) {
+    std::memcpy(bytesAt(buffers[slot], begin * size), bytesAt(source, begin * size),
+                (end - begin) * size);
+  }
+  const FloatMode::Scope mode(dispatch.floatMode);
+  code(dispatch.block.data(), buffers, begin, end);
+}
+
 class CpuDevice final : public Device, private ChainRunner {
 public:
   explicit CpuDevice(Host& host)
-      : Device(host, {cpuInfo(), false, hostMemorySize(), hostStreamingBytes()}) {}
+      : Device(host, {.info = cpuInfo(),
+                      .takesSeeds = true,
+                      .largestBuffer = hostMemorySize(),
+                      .streamingBytes = hostStreamingBytes()}) {}
 
   Memory allocate(uint64_t bytes) override { return allocateHostMemory(bytes); }
 
@@ -82,7 +96,7 @@ public:
   }
 
   uint64_t plan(Dispatch& dispatch) override {
-    if (!nativeCode(*dispatch.entry, level_)) {
+    if (!nativeCode(dispatch.entry->native, level_)) {
       fail("kernel '", dispatch.kernel->name,
            "' has no machine code for this processor; build it without --isa, or run it with "
            "BRT_RUNTIME=opencl");
@@ -91,16 +105,21 @@ public:
   }
 
   void launch(Dispatch& dispatch) override {
-    abi::NativeFunction* native = nativeCode(*dispatch.entry, level_);
-    const void* block = dispatch.seal();
-    const auto task = [&](uint64_t begin, uint64_t end) {
-      const FloatMode::Scope mode(dispatch.floatMode);
-      native(block, dispatch.buffers.data(), begin, end);
-    };
+    dispatch.seal();
+    abi::NativeFunction* native = nativeCode(dispatch.entry->native, level_);
+    abi::NativeFunction* exclusive = nativeCode(dispatch.entry->exclusive, level_);
     const uint64_t units = unitCount(dispatch);
-    if (units > dispatch.launch.grain) return divide(units, dispatch.launch.grain, task);
-    // Even one instance may loop for long.
-    host().monitor.unlocked([&] { task(0, units); });
+    if (units <= dispatch.launch.grain) {
+      // Even one instance may loop for long.
+      return host().monitor.unlocked([&] {
+        runTask(dispatch, exclusive ? exclusive : native, dispatch.buffers.data(), 0, units);
+      });
+    }
+    if (exclusive && PrivateCopies::suit(*this, dispatch, threads()->count()))
+      return launchWithCopies(dispatch, exclusive);
+    divide(units, dispatch.launch.grain, [&](uint64_t begin, uint64_t end) {
+      runTask(dispatch, native, dispatch.buffers.data(), begin, end);
+    });
   }
 
   /// Everything above has ended by the time it returns.
@@ -134,6 +153,19 @@ private:
         std::memcpy(bytesAt(destination.memory, rowStart(destination.view, row, size)),
                     bytesAt(source.memory, rowStart(source.view, row, size)), rowBytes);
       }
+    });
+  }
+
+  void launchWithCopies(const Dispatch& dispatch, abi::NativeFunction* exclusive) {
+    const std::shared_ptr<Threads> workers = threads();
+    PrivateCopies copies(*this, dispatch, workers->count());
+    host().monitor.unlocked([&] {
+      workers->parallelFor(
+          unitCount(dispatch), dispatch.launch.grain, [&](uint64_t begin, uint64_t end) {
+            copies.lend(
+                [&](const Memory* buffers) { runTask(dispatch, exclusive, buffers, begin, end); });
+          });
+      copies.merge(*workers);
     });
   }
 

@@ -40,9 +40,10 @@ unsigned isaLevel() {
   return level;
 }
 
-abi::NativeFunction* nativeCode(const abi::Entry& entry, unsigned level) {
-  while (level > 0 && !entry.native[level]) --level;
-  return entry.native[level];
+abi::NativeFunction* nativeCode(abi::NativeFunction* const (&code)[abi::kLevelCount],
+                                unsigned level) {
+  while (level > 0 && !code[level]) --level;
+  return code[level];
 }
 
 }  // namespace brook::detail

@@ -8,8 +8,9 @@ namespace brook::detail {
 /// The index into Entry::native for this machine: its best, or a lower one that BRT_ISA names.
 unsigned isaLevel();
 
-/// The best machine code that an entry has at or below a level. Null if it has none.
-abi::NativeFunction* nativeCode(const abi::Entry& entry, unsigned level);
+/// The best machine code at or below a level. Null if there is none.
+abi::NativeFunction* nativeCode(abi::NativeFunction* const (&code)[abi::kLevelCount],
+                                unsigned level);
 
 }  // namespace brook::detail
 

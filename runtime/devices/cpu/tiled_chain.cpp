@@ -1,12 +1,12 @@
 #include "devices/cpu/tiled_chain.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <vector>
 
 #include "device/tasks.h"
 #include "devices/cpu/isa.h"
+#include "devices/cpu/slots.h"
 
 namespace brook::detail {
 namespace {
@@ -33,7 +33,7 @@ void prefetch(const Chain& chain, uint64_t element, uint64_t turn) {
 class Workspaces {
 public:
   Workspaces(Device& device, const Chain& chain, uint64_t tileLength, unsigned count)
-      : isTaken_(count) {
+      : slots_(count) {
     for (const Chain::Step& step : chain.steps)
       size_ = std::max(size_, roundUp(step.dispatch->buffers.size() * sizeof(Memory), kCacheLine));
     for (const uint32_t elementSize : chain.tileElementSizes) {
@@ -45,19 +45,13 @@ public:
 
   uint64_t tileOffset(unsigned tile) const { return tileOffsets_[tile]; }
 
-  /// Lends one to `work`. A thread mostly gets the one that is still in its cache.
   void lend(const auto& work) {
-    thread_local size_t favourite = 0;
-    size_t index = favourite % isTaken_.size();
-    while (isTaken_[index].test_and_set(std::memory_order_acquire))
-      index = (index + 1) % isTaken_.size();
-    favourite = index;
-    work(static_cast<std::byte*>(memory_.memory()) + index * size_);
-    isTaken_[index].clear(std::memory_order_release);
+    slots_.lend(
+        [&](size_t slot) { work(static_cast<std::byte*>(memory_.memory()) + slot * size_); });
   }
 
 private:
-  std::vector<std::atomic_flag> isTaken_;
+  Slots slots_;
   std::vector<uint64_t> tileOffsets_;
   uint64_t size_ = 0;
   Buffer memory_;
@@ -79,9 +73,9 @@ void runTile(const Chain& chain, unsigned level, const Workspaces& workspaces, s
                                                first * chain.tileElementSizes[tile]);
     }
     const FloatMode::Scope mode(dispatch.floatMode);
-    nativeCode(*dispatch.entry, level)(dispatch.block.data(), buffers,
-                                       (first - step.firstElement) / step.unitLength,
-                                       divideRoundingUp(last - step.firstElement, step.unitLength));
+    nativeCode(dispatch.entry->native, level)(
+        dispatch.block.data(), buffers, (first - step.firstElement) / step.unitLength,
+        divideRoundingUp(last - step.firstElement, step.unitLength));
   }
 }
 

@@ -34,7 +34,9 @@ bool usesGpuForm(const Adapter& adapter) {
 
 Device::Traits traitsOf(const Adapter& adapter) {
   return {
-      adapter.info(), usesGpuForm(adapter),
+      adapter.info(),
+      usesGpuForm(adapter),
+      /*takesSeeds=*/false,
       deviceValue<cl_ulong>(adapter.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       adapter.isCpu ? hostStreamingBytes() : UINT64_MAX,
       adapter.isCpu ? UINT64_MAX : deviceValue<cl_ulong>(adapter.id, CL_DEVICE_GLOBAL_MEM_SIZE)};
