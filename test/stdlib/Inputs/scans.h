@@ -1,6 +1,8 @@
 // streamMinMax, the prefix sums and streamCompact.
 #pragma once
 
+#include <brook/fixed.h>
+
 #include "keys.h"
 
 using brook::Shape;
