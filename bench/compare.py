@@ -45,7 +45,9 @@ def main() -> int:
         if arguments.chart:
             charted.update(suites.large_ones(suites.ratios_of(best["cpu"], best[NATIVE])))
     if arguments.chart:
-        arguments.chart.write_text(bar_chart("Brook's time over its peer's (less is faster)", charted))
+        arguments.chart.write_text(
+            bar_chart("Brook's time over its peer's (less is faster)", charted)
+        )
     print("wrong checksums: " + ", ".join(wrong) if wrong else "all checksums right")
     return 1 if wrong else 0
 

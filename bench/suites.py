@@ -31,7 +31,7 @@ def build_native(suite: str, folder: Path) -> None:
     if not source.exists():
         run(*cxx, HERE / suite / "peer_plain.cpp", "-o", folder / "native")
         return
-    ispc = [os.environ.get("ISPC", "ispc"), "-O3", "--pic", "--woff", source]
+    ispc = [os.environ.get("ISPC", "ispc"), "-O3", "--pic", "--woff", str(source)]
     family = "avx512skx" if "avx512vl" in Path("/proc/cpuinfo").read_text() else "avx2"
     kernels, host = folder / "peer.o", HERE / suite / "peer_ispc.cpp"
     stores = ["CACHED", "STREAMING"] if "STREAMING" in source.read_text() else ["CACHED"]
