@@ -5,6 +5,7 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 
 #include "codegen/optimize.h"
@@ -53,6 +54,10 @@ llvm::ArrayRef<Level> hostLevels() { return kLevels; }
 
 std::string compileNative(llvm::StringRef source, const Level& level, NativeOutput output,
                           bool fastMath) {
+  // Clang looks the target up too, and must not find one that another thread is still registering.
+  [[maybe_unused]] static const bool kIsReady = !llvm::InitializeNativeTarget() &&
+                                                !llvm::InitializeNativeTargetAsmPrinter() &&
+                                                !llvm::InitializeNativeTargetAsmParser();
   const std::string triple = llvm::sys::getProcessTriple();
   std::vector<const char*> flags{"-triple",
                                  triple.c_str(),

@@ -5,7 +5,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "codegen/split_blocks.h"
@@ -30,9 +29,6 @@ constexpr llvm::StringLiteral kPipeline =
     "globaldce";
 
 std::unique_ptr<llvm::TargetMachine> machineFor(const std::string& triple, const Level& level) {
-  [[maybe_unused]] static const bool kIsReady = !llvm::InitializeNativeTarget() &&
-                                                !llvm::InitializeNativeTargetAsmPrinter() &&
-                                                !llvm::InitializeNativeTargetAsmParser();
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (!target) internalError(error);

@@ -11,7 +11,7 @@ using ir::Values;
 using Kind = sema::Expr::Kind;
 
 /// How an index differs between instances. A later one overrides an earlier one.
-enum class Spread : uint8_t { None, ByPosition, Unknown };
+enum class Spread : uint8_t { None, ByRow, ByPosition, Unknown };
 
 class SpreadFinder {
 public:
@@ -25,7 +25,8 @@ public:
 
 private:
   Spread ofResult(const ir::Instruction& instruction) {
-    if (instruction.op == Op::Position) return Spread::ByPosition;
+    if (instruction.op == Op::Position)
+      return instruction.immediate == 0 ? Spread::ByPosition : Spread::ByRow;
     if (!instruction.blocks.empty() || instruction.op == Op::LocalId ||
         instruction.op == Op::Atomic)
       return Spread::Unknown;
