@@ -6,8 +6,7 @@
 // identity, and so have a mark beside them, in a second variable of the accumulator's type:
 // - The cells of an operator are marked once a term has arrived, and the first term replaces them.
 // - A min or max of floats starts from an infinity and ignores NaN. Its mark tells a run whose
-// terms
-//   were all NaN, which gives NaN, from one without terms.
+//   terms were all NaN, which gives NaN, from one without terms.
 // A partial result is all the cells, and then the marks.
 #pragma once
 

@@ -213,6 +213,9 @@ Values BodyLowering::call(const sema::Expr& expr) {
   const size_t registers = state_.registerCount();
   std::vector<Binding> bindings;
   std::vector<std::pair<size_t, Place>> copiedOut;
+  // A scan by a fold of terms passes a result in place of the element, whose type may not hold it.
+  const bool joinsResults = expr.purpose == sema::Expr::Purpose::Join && callee.isReduce &&
+                            !reducers_.at(&callee).joinsElements;
   for (const auto [parameter, argument] : llvm::zip(callee.parameters, expr.operands)) {
     Binding binding;
     if (argument->kind == Kind::Variable) binding = frame_->bindings.lookup(argument->variable);
@@ -222,8 +225,8 @@ Values BodyLowering::call(const sema::Expr& expr) {
       if (parameter->isCopiedOut()) copiedOut.emplace_back(bindings.size(), place(*argument));
       const Values given =
           parameter->isCopiedOut() ? state_.read(copiedOut.back().second) : value(*argument);
-      binding.place = state_.temporary(*parameter->type, parameter->name,
-                                       arithmetic_.convert(given, *parameter->type));
+      const sema::Type& type = joinsResults ? *argument->type : *parameter->type;
+      binding.place = state_.temporary(type, parameter->name, arithmetic_.convert(given, type));
     }
     bindings.push_back(std::move(binding));
   }
