@@ -31,7 +31,7 @@ bool isShuffled(const Memory& memory) {
                       [&](const Memory::Field& field) { return bytesOf(field.scalar) == size; });
 }
 
-/// Whether an element is one of OpenCL's vectors. Buffers are aligned, so it is aligned too.
+/// Whether an element is one of OpenCL's vectors. In a driver's buffer it is aligned too.
 bool isVectorElement(const Memory& memory) {
   return isHomogeneous(memory) && (memory.fields.size() == 2 || memory.fields.size() == 4);
 }
@@ -167,9 +167,9 @@ bool Printer::gathersWholeElements(const Instruction& gather) {
   const Type element{memory.fields[0].scalar, static_cast<unsigned>(memory.fields.size())};
   std::vector<std::string> elements;
   for (unsigned lane = 0; lane < gather.results[0]->type.lanes; ++lane) {
-    elements.push_back(
-        temporary(element, formatv("((global const {0}*){1})[{2}]", typeName(element),
-                                   address(gather, 0), component(use(gather.operands[1]), lane))));
+    const std::string pointer = formatv("{0} + (ulong){1} * {2}", address(gather, 0),
+                                        component(use(gather.operands[1]), lane), element.lanes);
+    elements.push_back(temporary(element, library_.loadVector(element, "global", pointer)));
   }
   for (const auto [result, field] : llvm::zip(gather.results, gather.fields)) {
     define(result, vectorOf(result->type, [&, at = field](unsigned lane) {

@@ -9,6 +9,7 @@
 #include "call/call.h"
 #include "device/host.h"
 #include "fusion/fusion.h"
+#include "stream/loan.h"
 
 namespace brook::detail {
 
@@ -18,6 +19,7 @@ struct Context {
 
   Host host;
   Fusion fusion{host.monitor};
+  Loans loans{host.monitor};
   TypeTable types;
   Device* defaultDevice = nullptr;
   std::vector<Device*> openDevices;

@@ -14,6 +14,7 @@ void finish() {
   guarded([] {
     const Turn turn = takeTurn();
     context().fusion.flush();
+    context().loans.giveBackAll();
     // By index, since another thread may open a device during a wait.
     for (size_t index = 0; index < context().openDevices.size(); ++index) {
       Device& device = *context().openDevices[index];

@@ -6,6 +6,7 @@
 #include "api/context.h"
 #include "api/devices.h"
 #include "api/handle.h"
+#include "api/own_memory.h"
 #include "brook/stream_operators.h"
 #include "stream/iterator.h"
 
@@ -64,6 +65,7 @@ Window newWindow(const abi::ElementType* type, const Shape& shape) {
 void Handle::open(Window window) {
   static_cast<Window&>(*this) = std::move(window);
   std::reverse_copy(view.extent, view.extent + rank, declaredExtents.begin());
+  if (storage->isPinned()) ++storage->loan()->handles;
 }
 
 stream detail::makeHandle(Window window) {
@@ -122,6 +124,7 @@ void stream::retain() const noexcept {
 void stream::release() const noexcept {
   if (handle_->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   const Turn turn = takeTurn();
+  if (handle_->storage && handle_->storage->isPinned()) dropHandleTo(*handle_->storage);
   delete handle_;
 }
 
@@ -140,7 +143,31 @@ stream stream::domain(const unsigned* low, const unsigned* high) const {
   });
 }
 
+stream stream::reshape(const Shape& shape) const {
+  return guarded([&] {
+    const Handle& source = requireHandle(*this, "reshape");
+    const Extents extents = checkedExtents(shape, source.type->size);
+    if (volume(extents) != source.count) {
+      fail("reshape: the shape ", describe(extents, shape.rank), " has ", volume(extents),
+           " elements, but the stream of shape ", source.describeShape(), " has ", source.count,
+           " [R0102]");
+    }
+    if (!source.isDense) {
+      fail("reshape: the stream of shape ", source.describeShape(),
+           " has gaps between its rows; assign it to a new stream first [R0103]");
+    }
+    abi::View view = denseView(extents);
+    view.offset = source.view.offset;
+    stream reshaped = makeHandle({source.storage, *source.type, shape.rank, view});
+    HandleAccess::of(reshaped)->isView = source.isView;
+    HandleAccess::of(reshaped)->errors = source.errors;
+    return reshaped;
+  });
+}
+
 bool stream::isView() const noexcept { return handle_ && handle_->isView; }
+
+bool stream::isReadOnly() const noexcept { return handle_ && handle_->storage->isReadOnly(); }
 
 const abi::ElementType* stream::elementType() const noexcept {
   return handle_ ? handle_->type : nullptr;

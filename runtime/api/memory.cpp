@@ -7,6 +7,7 @@
 #include "api/context.h"
 #include "api/devices.h"
 #include "api/handle.h"
+#include "api/own_memory.h"
 
 namespace brook::memory {
 
@@ -29,19 +30,21 @@ std::optional<abi::View> viewFrom(uint64_t start, const Extents& extents, uint32
   return partOf(denseView(longer), origin, extents);
 }
 
+bool exchangesMemory(const Window& to) { return to.isWhole && !to.storage->isPinned(); }
+
 /// Takes all the memory that the donation needs.
 void prepare(const Window& from, const Window& to, Device& device) {
   from.storage->forReading(device);
-  if (!to.isWhole) to.storage->forUpdating(device);
+  if (!exchangesMemory(to)) to.storage->forUpdating(device);
 }
 
 void complete(const Window& from, const Window& to, Device& device) {
-  if (to.isWhole) {
+  if (exchangesMemory(to)) {
     to.storage->exchangeContents(*from.storage);
   } else {
     const Region source = {from.storage->forReading(device), denseView(to.extents()),
                            to.type->size};
-    device.copyRegion(to.regionIn(to.storage->forUpdating(device)), source);
+    device.copyRegion(to.regionOn(device, to.storage->forUpdating(device)), source);
   }
   to.noteWritten(to.view);
 }
@@ -69,7 +72,8 @@ stream reinterpret(const stream& source, const abi::ElementType* type, const Sha
     if (bytes == 0) return stream(type, shape);
 
     const auto view = viewFrom(window.view.offset * window.type->size, extents, type->size);
-    if (view && window.isDense) {
+    const bool hasGaps = window.storage->isPinned() && window.storage->loan()->hasGaps();
+    if (view && window.isDense && !hasGaps) {
       stream alias = makeHandle({window.storage, keepType(*type), shape.rank, *view});
       HandleAccess::of(alias)->isView = !HandleAccess::of(alias)->isWhole;
       return alias;
@@ -92,18 +96,20 @@ void donate(const Donation* donations, size_t count) {
       if (to.count == 0) continue;
       if (!from.isWhole || from.storage == to.storage)
         fail("donate: the donor must be a whole stream, and not the recipient's");
+      if (from.storage->isPinned()) fail("donate: the donor cannot be wrapped memory");
+      requireWritable(to, "donate");
       moves.emplace_back(&from, &to);
       storages.insert(storages.end(), {from.storage.get(), to.storage.get()});
     }
 
     const Turn turn = takeTurn();
-    const Claims claims(context().host.monitor, storages);
+    const Claims claims = claimElements(storages);
     Device& device = currentDevice();
     for (const auto& [from, to] : moves) prepare(*from, *to, device);
     // Copies go first, since only they can still fail, and only if the driver does.
     for (const bool isExchange : {false, true}) {
       for (const auto& [from, to] : moves) {
-        if (to->isWhole == isExchange) complete(*from, *to, device);
+        if (exchangesMemory(*to) == isExchange) complete(*from, *to, device);
       }
     }
   });

@@ -6,6 +6,7 @@
 #include "api/context.h"
 #include "api/devices.h"
 #include "api/handle.h"
+#include "api/own_memory.h"
 #include "call/report.h"
 
 namespace brook::detail {
@@ -133,7 +134,7 @@ void run(const CallRequest& request, Survey* survey) {
   call.reset(request.kernel, currentDevice(), request.options, FloatMode::ofThisThread());
   addArguments(call, request, vouts, survey);
 
-  const Claims claims(shared.host.monitor, call.storages);
+  const Claims claims = claimElements(call.storages);
   std::optional<Report> report;
   if (request.kernel.siteCount != 0) report.emplace(call);
   switch (request.kernel.kind) {

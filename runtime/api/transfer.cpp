@@ -1,9 +1,12 @@
 // Copies between the host and streams, and between streams, and waiting for one stream.
 #include <algorithm>
+#include <cstring>
 
 #include "api/context.h"
 #include "api/devices.h"
 #include "api/handle.h"
+#include "api/own_memory.h"
+#include "base/host_vector.h"
 
 namespace brook {
 
@@ -12,13 +15,14 @@ using namespace detail;
 namespace {
 
 /// A turn in which one stream is claimed.
-class Access {
+class StreamTurn {
 public:
-  explicit Access(const Window& window) : claim_(context().host.monitor, *window.storage) {}
+  explicit StreamTurn(const Window& window) : storage_(window.storage.get()) {}
 
 private:
+  Claimable* storage_;
   Turn turn_ = takeTurn();
-  Claims claim_;
+  Claims claim_ = claimElements({&storage_, 1});
 };
 
 bool isReal(abi::Scalar scalar) {
@@ -47,17 +51,24 @@ bool isOneRow(const Window& window, uint64_t bytes) {
   return false;
 }
 
-const Window& requireFit(const stream& handle, HostArray array, const char* operation) {
-  const Window& window = requireHandle(handle, operation);
+HostRegion denseRegion(const void* data, const Window& window) {
+  return HostRegion::dense(data, window.extents(), window.type->size);
+}
+
+HostRegion checkedRegion(const Window& window, const void* data, HostArray array, size_t rowBytes,
+                         const char* operation) {
   if (array.type && !canHold(*array.type, *window.type)) {
     fail(operation, ": the host's data is of type ", array.type->name, ", but the stream holds ",
          describe(*window.type), "; to copy the bytes as they are, pass a void*");
   }
-  if (array.bytes < window.bytes() && !(array.mayBeRow && isOneRow(window, array.bytes))) {
+  const HostRegion region = withRowBytes(denseRegion(data, window), rowBytes, operation);
+  const bool isFirstRow =
+      array.mayBeRow && (array.bytes == rowBytes || isOneRow(window, array.bytes));
+  if (array.bytes < region.span() && !isFirstRow) {
     fail(operation, ": the host's array has ", array.bytes, " bytes, but the stream of shape ",
-         window.describeShape(), " has ", window.bytes());
+         window.describeShape(), region.hasGaps() ? " needs " : " has ", region.span());
   }
-  return window;
+  return region;
 }
 
 const Window& requireLength(const stream& handle, const abi::ElementType* type, size_t length,
@@ -79,8 +90,8 @@ void requireSound(const stream& source, const char* operation) {
 /// Calls `fill` with the memory in which all the window's elements are to be written.
 void overwrite(const Window& window, Device& device, const auto& fill) {
   Storage& storage = *window.storage;
-  if (Memory memory =
-          window.isWhole ? storage.forOverwriting(device) : storage.forUpdating(device)) {
+  if (Memory memory = window.isReplaceableOn(device) ? storage.forOverwriting(device)
+                                                     : storage.forUpdating(device)) {
     fill(memory);
   } else {
     std::shared_ptr<Contents> contents = Contents::allocate(device, storage.bytes());
@@ -90,38 +101,69 @@ void overwrite(const Window& window, Device& device, const auto& fill) {
   window.noteWritten(window.view);
 }
 
-void upload(const Window& window, const void* source) {
+/// Whether the host's side of a transfer is memory that the stream wraps.
+bool wraps(const Window& window, const HostRegion& region) {
+  return window.storage->isPinned() && overlap(window.storage->loan()->memory(), region);
+}
+
+void copyRows(const HostRegion& to, const HostRegion& from) {
+  for (uint64_t row = 0; row < from.rowCount(); ++row)
+    std::memcpy(to.first + to.rowOffset(row), from.first + from.rowOffset(row), from.rowBytes());
+}
+
+void upload(const Window& window, HostRegion source) {
   if (window.count == 0) return;
-  if (!source) fail("streamRead: the host pointer is null");
-  const Access access(window);
+  if (!source.first) fail("streamRead: the host pointer is null");
+  requireWritable(window, "streamRead");
+  HostVector<std::byte> staged;
+  if (wraps(window, source)) {
+    staged.resize(window.bytes());
+    copyRows(denseRegion(staged.data(), window), source);
+    source = denseRegion(staged.data(), window);
+  }
+  const StreamTurn turn(window);
   Device& device = currentDevice();
   overwrite(window, device, [&](Memory memory) {
     device.measure("streamRead", window.bytes(),
-                   [&] { device.uploadRegion(window.regionIn(memory), source); });
+                   [&] { device.uploadRegion(window.regionOn(device, memory), source); });
   });
 }
 
-void download(const Window& window, void* destination) {
-  if (window.count == 0) return;
-  if (!destination) fail("streamWrite: the host pointer is null");
-  const Access access(window);
+void downloadApart(const Window& window, const HostRegion& destination) {
+  const StreamTurn turn(window);
   Device* home = window.storage->settle();
   Device& device = home ? *home : currentDevice();
-  const Region region = window.regionIn(window.storage->forReading(device));
+  const Region region = window.regionOn(device, window.storage->forReading(device));
   device.measure("streamWrite", window.bytes(),
                  [&] { device.downloadRegion(region, destination); });
 }
 
+void giveBack(const Window& window) {
+  const Turn turn = takeTurn();
+  context().loans.giveBack(*window.storage);
+}
+
+void download(const Window& window, const HostRegion& destination) {
+  if (window.count == 0) return;
+  if (!destination.first) fail("streamWrite: the host pointer is null");
+  if (!wraps(window, destination)) return downloadApart(window, destination);
+  HostVector<std::byte> staged(window.bytes());
+  downloadApart(window, denseRegion(staged.data(), window));
+  giveBack(window);
+  copyRows(destination, denseRegion(staged.data(), window));
+}
+
 void copyElements(const Window& to, const Window& from) {
+  requireWritable(to, "assign");
   if (from.count == 0 || coincide(to, from)) return;
   const Turn turn = takeTurn();
   Claimable* const storages[] = {to.storage.get(), from.storage.get()};
-  const Claims claims(context().host.monitor, storages);
+  const Claims claims = claimElements(storages);
   Device& device = currentDevice();
-  Region source = from.regionIn(from.storage->forReading(device));
+  Region source = from.regionOn(device, from.storage->forReading(device));
   Buffer staging;
   // A driver refuses to copy within one buffer unless it can tell that the two sides lie apart.
-  if (to.storage == from.storage) {
+  if (shareMemory(*to.storage, *from.storage)) {
     staging = device.pool().acquire(from.bytes());
     const Region staged = {staging.memory(), denseView(from.extents()), source.elementSize};
     device.copyRegion(staged, std::exchange(source, staged));
@@ -129,7 +171,7 @@ void copyElements(const Window& to, const Window& from) {
   const ByteRange padding = from.storage->padding;
   overwrite(to, device, [&](Memory memory) {
     device.measure("assign", 2 * to.bytes(),
-                   [&] { device.copyRegion(to.regionIn(memory), source); });
+                   [&] { device.copyRegion(to.regionOn(device, memory), source); });
   });
   if (to.isWhole && from.isWhole) to.storage->padding = padding;
 }
@@ -151,25 +193,34 @@ bool withDeviceOf(const stream& subject, const auto& visit) {
 
 }  // namespace
 
-void stream::readFrom(const void* source, HostArray array) const {
-  attempt(*this, Operation::Read, [&] { upload(requireFit(*this, array, "streamRead"), source); });
+void stream::readFrom(const void* source, HostArray array, size_t rowBytes) const {
+  attempt(*this, Operation::Read, [&] {
+    const Window& window = requireHandle(*this, "streamRead");
+    upload(window, checkedRegion(window, source, array, rowBytes, "streamRead"));
+  });
 }
 
-void stream::writeTo(void* destination, HostArray array) const {
-  attempt(*this, Operation::Write,
-          [&] { download(requireFit(*this, array, "streamWrite"), destination); });
+void stream::writeTo(void* destination, HostArray array, size_t rowBytes) const {
+  attempt(*this, Operation::Write, [&] {
+    const Window& window = requireHandle(*this, "streamWrite");
+    download(window, checkedRegion(window, destination, array, rowBytes, "streamWrite"));
+  });
 }
 
 void detail::readChecked(const stream& destination, const abi::ElementType* type,
                          const void* source, size_t length) {
-  guarded([&] { upload(requireLength(destination, type, length, "read"), source); });
+  guarded([&] {
+    const Window& window = requireLength(destination, type, length, "read");
+    upload(window, denseRegion(source, window));
+  });
 }
 
 void detail::writeChecked(const stream& source, const abi::ElementType* type, void* destination,
                           size_t length) {
   guarded([&] {
     requireSound(source, "write");
-    download(requireLength(source, type, length, "write"), destination);
+    const Window& window = requireLength(source, type, length, "write");
+    download(window, denseRegion(destination, window));
   });
 }
 
@@ -194,7 +245,9 @@ bool stream::isSync() const {
 }
 
 bool stream::finish() const {
-  return withDeviceOf(*this, [](Device& device) { device.finish(); });
+  if (!withDeviceOf(*this, [](Device& device) { device.finish(); })) return false;
+  if (handle_ && handle_->storage->isPinned()) guarded([&] { giveBack(*handle_); });
+  return true;
 }
 
 }  // namespace brook

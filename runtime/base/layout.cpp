@@ -61,6 +61,14 @@ uint64_t elementsBefore(const abi::View& view, uint64_t end) {
   return count;
 }
 
+bool isBox(const abi::View& view) {
+  const auto corner = cornerOf(view);
+  for (unsigned axis = 0; axis + 1 < kMaxRank; ++axis) {
+    if ((corner[axis] + view.extent[axis]) * pitchOf(view, axis) > view.pitch[axis]) return false;
+  }
+  return true;
+}
+
 bool overlap(const abi::View& a, const abi::View& b) {
   if (volume(extentsOf(a)) == 0 || volume(extentsOf(b)) == 0) return false;
   const auto cornerA = cornerOf(a);

@@ -57,7 +57,11 @@ std::array<uint64_t, kMaxRank> cornerOf(const abi::View& view);
 /// How many of the view's elements lie before index `end` of its buffer.
 uint64_t elementsBefore(const abi::View& view, uint64_t end);
 
-/// Whether two views of one stream share an element.
+/// Whether a view that is not empty is a box in the grid of its pitches. One that has been reshaped
+/// may start anywhere, and so run over the ends of the grid's rows.
+bool isBox(const abi::View& view);
+
+/// Whether two boxes of one stream share an element.
 bool overlap(const abi::View& a, const abi::View& b);
 
 /// Extents as they are declared, such as "<480, 640>".

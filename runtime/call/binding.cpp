@@ -18,7 +18,7 @@ bool isReader(const Operand& operand) {
 }
 
 bool disturbs(const Operand& writer, const Operand& reader) {
-  if (!writer.isWritten() || !isReader(reader) || &writer.storage() != &reader.storage())
+  if (!writer.isWritten() || !isReader(reader) || !shareMemory(writer.storage(), reader.storage()))
     return false;
   // Kernels may assume that a gather's whole buffer is constant. See Note [Argument block].
   if (reader.role == Role::Gather) return true;
@@ -29,7 +29,10 @@ bool disturbs(const Operand& writer, const Operand& reader) {
 
 /// Whether it has an instance for each element of its storage, which nothing else writes.
 bool coversStorage(const Call& call, const Operand& writer) {
-  if (!writer.window->isWhole || call.isPartial || writer.role == Role::Scatter) return false;
+  if (!writer.window->isReplaceableOn(*call.device) || call.isPartial ||
+      writer.role == Role::Scatter) {
+    return false;
+  }
   return std::ranges::none_of(call.operands, [&](const Operand& other) {
     return &other != &writer && other.isWritten() && &other.storage() == &writer.storage();
   });
@@ -46,10 +49,24 @@ bool hasAliases(const Call& call) {
   for (const Operand& writer : call.operands) {
     if (!writer.isWritten()) continue;
     for (const Operand& other : call.operands) {
-      if (&other != &writer && other.window && &other.storage() == &writer.storage()) return true;
+      if (&other != &writer && other.window && shareMemory(other.storage(), writer.storage()))
+        return true;
     }
   }
   return false;
+}
+
+/// A device may have a copy of each, and then one's changes would undo the other's.
+void requireSeparateLoans(const Call& call) {
+  for (const Operand& first : call.operands) {
+    for (const Operand& second : call.operands) {
+      if (first.isWritten() && second.isWritten() && &first.storage() != &second.storage() &&
+          shareMemory(first.storage(), second.storage())) {
+        call.refuse(describe(first), " and ", describe(second), " were wrapped separately, but ",
+                    "overlap; wrap the memory once, and pass views of that [R0105]");
+      }
+    }
+  }
 }
 
 Memory bindWriter(Call& call, Operand& writer, bool mayAlias) {
@@ -72,15 +89,19 @@ Memory bindWriter(Call& call, Operand& writer, bool mayAlias) {
 
 void takeSnapshot(Call& call, Operand& reader) {
   Device& device = *call.device;
-  const uint64_t size = reader.window->type->size;
+  const uint32_t size = reader.window->type->size;
   const uint64_t bytes = spanOf(reader.view) * size;
   reader.buffer = device.pool().acquire(bytes);
   Memory& memory = call.dispatch.buffers[reader.slot];
+  const Region source = {memory, reader.view, size};
+  reader.view.offset = 0;
   device.measure("(snapshot)", 2 * bytes, [&] {
-    device.copy(reader.buffer.memory(), 0, memory, reader.view.offset * size, bytes);
+    // The gaps in the program's memory are not ours to read.
+    if (reader.storage().isInPlaceOn(device))
+      return device.copyRegion({reader.buffer.memory(), reader.view, size}, source);
+    device.copy(reader.buffer.memory(), 0, memory, source.view.offset * size, bytes);
   });
   memory = reader.buffer.memory();
-  reader.view.offset = 0;
 }
 
 }  // namespace
@@ -92,6 +113,7 @@ void bindStreams(Call& call) {
       buffers[operand.slot] = operand.storage().forReading(*call.device);
   }
   const bool mayAlias = hasAliases(call);
+  if (mayAlias) requireSeparateLoans(call);
   for (Operand& operand : call.operands) {
     if (operand.isWritten()) buffers[operand.slot] = bindWriter(call, operand, mayAlias);
   }

@@ -50,7 +50,9 @@ void Call::addStream(const abi::Parameter& parameter, const Window* window) {
   operand.window = window;
   if (!window || !matches(*parameter.type, *window->type)) refuseStream(*this, operand);
   // Kernels test only the axes that they index, and must drop every write to an empty scatter.
-  if (operand.role != Role::Scatter || window->count != 0) operand.view = window->view;
+  if (operand.role != Role::Scatter || window->count != 0) operand.view = window->viewOn(*device);
+  if (operand.isWritten() && window->storage->isReadOnly())
+    refuse(describe(operand), " wraps read-only memory [R0104]");
   if (operand.role == Role::Iterator) {
     dispatch.store(parameter, &window->storage->iterator.value(), sizeof(abi::IteratorRange));
     return;

@@ -54,7 +54,7 @@ public:
       const Window& window = *operand.window;
       Buffer buffer = device_.pool().acquire(window.bytes());
       const Region copy = {buffer.memory(), denseView(window.extents()), window.type->size};
-      const Region place = window.regionIn(call.dispatch.buffers[operand.slot]);
+      const Region place = window.regionOn(device_, call.dispatch.buffers[operand.slot]);
       device_.copyRegion(copy, place);
       saved_.push_back({place, copy, std::move(buffer)});
     }

@@ -26,14 +26,14 @@ uint32_t Device::groupWidth(const abi::Entry& entry) const {
   return std::max(traits_.usesGpuForm ? entry.gpuGroup[0] : entry.cpuGroup[0], 1U);
 }
 
-void Device::uploadRegion(const Region& region, const void* source) {
-  if (!isDense(region.view)) return uploadRows(region, source);
-  upload(region.memory, startOf(region), bytesOf(region), source);
+void Device::uploadRegion(const Region& region, const HostRegion& source) {
+  if (!isDense(region.view) || source.hasGaps()) return uploadRows(region, source);
+  upload(region.memory, startOf(region), bytesOf(region), source.first);
 }
 
-void Device::downloadRegion(const Region& region, void* destination) {
-  if (!isDense(region.view)) return downloadRows(region, destination);
-  download(region.memory, startOf(region), bytesOf(region), destination);
+void Device::downloadRegion(const Region& region, const HostRegion& destination) {
+  if (!isDense(region.view) || destination.hasGaps()) return downloadRows(region, destination);
+  download(region.memory, startOf(region), bytesOf(region), destination.first);
 }
 
 void Device::copyRegion(const Region& destination, const Region& source) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/host_region.h"
 #include "brook/abi.h"
 #include "device/buffer_pool.h"
 #include "device/dispatch.h"
@@ -51,6 +52,8 @@ public:
     bool usesGpuForm = false;
     /// See Dispatch::seeds.
     bool takesSeeds = false;
+    /// Whether any address of the host will do as a Memory.
+    bool computesInHostMemory = false;
     uint64_t largestBuffer = 0;
     /// A launch that writes this many bytes without reading them should bypass the cache.
     uint64_t streamingBytes = UINT64_MAX;
@@ -91,8 +94,8 @@ public:
   virtual Memory allocate(uint64_t bytes) = 0;
   virtual void deallocate(Memory memory, uint64_t bytes) noexcept = 0;
 
-  // Nothing that is copied is empty, and its two sides do not overlap. The host's side is dense,
-  // and may be reused on return.
+  // Nothing that is copied is empty, and its two sides do not overlap. The host's side may be
+  // reused on return.
 
   virtual void zero(Memory memory, uint64_t bytes) = 0;
   virtual void upload(Memory memory, uint64_t offset, uint64_t bytes, const void* source) = 0;
@@ -100,9 +103,9 @@ public:
   virtual void copy(Memory destination, uint64_t destinationOffset, Memory source,
                     uint64_t sourceOffset, uint64_t bytes) = 0;
 
-  void uploadRegion(const Region& region, const void* source);
-  void downloadRegion(const Region& region, void* destination);
-  /// The two have the same extents and the same size of element.
+  // The two sides of these have the same extents and the same size of element.
+  void uploadRegion(const Region& region, const HostRegion& source);
+  void downloadRegion(const Region& region, const HostRegion& destination);
   void copyRegion(const Region& destination, const Region& source);
 
   /// Divides a launch that is not empty into tasks. Sets Launch::grain and returns their number.
@@ -117,8 +120,8 @@ public:
 
 private:
   // For regions that have gaps.
-  virtual void uploadRows(const Region& region, const void* source) = 0;
-  virtual void downloadRows(const Region& region, void* destination) = 0;
+  virtual void uploadRows(const Region& region, const HostRegion& source) = 0;
+  virtual void downloadRows(const Region& region, const HostRegion& destination) = 0;
   virtual void copyRows(const Region& destination, const Region& source) = 0;
 
   Host& host_;

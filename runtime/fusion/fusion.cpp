@@ -23,6 +23,7 @@ constexpr size_t kMostOrphans = 4;
 constexpr uint64_t kOrphanShare = 16;
 
 bool canDefer(const Call& call, const Operand& operand) {
+  if (operand.window && operand.storage().isPinned()) return false;
   switch (operand.role) {
   case Role::Input:
   case Role::Iterator:

@@ -16,6 +16,12 @@ Storage::Storage(uint64_t bytes) : bytes_(bytes), contents_(std::make_shared<Con
   contents_->isCurrent = true;
 }
 
+Storage::Storage(Loans& loans, const HostRegion& memory, const abi::ElementType& type,
+                 bool isReadOnly)
+    : Storage(memory.rowBytes() * memory.rowCount()) {
+  loan_ = std::make_unique<Loan>(loans, *this, memory, type, isReadOnly);
+}
+
 Device* Storage::settle() {
   if (contents_->producer) contents_->producer->produce(contents_);
   return contents_->buffer ? &contents_->buffer.device() : nullptr;
@@ -38,6 +44,22 @@ void Storage::bringTo(Device& device) {
     device.measure("(zero fill)", bytes_, [&] { device.zero(memory, bytes_); });
   }
   replace(std::move(moved));
+}
+
+Memory Storage::borrow(Device& device) {
+  if (isOn(device) && loan_->isCopyCurrent()) return contents_->buffer.memory();
+  giveBack();
+  if (loan_->isInPlaceOn(device)) return loan_->memory().first;
+  Buffer copy = device.pool().acquire(bytes_);
+  loan_->copyTo(copy);
+  contents_->buffer = std::move(copy);
+  return contents_->buffer.memory();
+}
+
+void Storage::giveBack() {
+  writeBack();
+  loan_->forgetCopy();
+  contents_->buffer = {};
 }
 
 Memory Storage::forUpdating(Device& device) {

@@ -16,6 +16,20 @@ ByteRange bytesSpanned(const Window& window) {
   return {window.view.offset * size, (window.view.offset + spanOf(window.view)) * size};
 }
 
+/// Whether a view of the storage's dense form is without gaps in the program's memory too.
+bool isContiguous(const Storage& storage, const abi::View& view) {
+  if (!isDense(view)) return false;
+  const uint64_t count = volume(extentsOf(view));
+  if (!storage.isPinned() || !storage.loan()->hasGaps() || count == 0) return true;
+  const HostRegion& memory = storage.loan()->memory();
+  return memory.elementOffset(view.offset + count - 1) - memory.elementOffset(view.offset) ==
+         (count - 1) * memory.elementSize;
+}
+
+bool haveSameBytes(const Storage& a, const Storage& b) {
+  return &a == &b || (a.isPinned() && b.isPinned() && a.loan()->memory() == b.loan()->memory());
+}
+
 }  // namespace
 
 Window::Window(const abi::ElementType& elements, unsigned axes, const Extents& extents)
@@ -29,7 +43,7 @@ Window::Window(std::shared_ptr<Storage> bytes, const abi::ElementType& elements,
       rank(axes),
       view(part),
       count(volume(extentsOf(part))),
-      isDense(detail::isDense(part)),
+      isDense(isContiguous(*storage, part)),
       isWhole(count * elements.size == storage->bytes()) {}
 
 uint64_t Window::paddingIn(const abi::View& part) const {
@@ -38,13 +52,14 @@ uint64_t Window::paddingIn(const abi::View& part) const {
 }
 
 bool coincide(const Window& a, const Window& b) {
-  return a.storage == b.storage && shareGrid(a, b) && a.view.offset == b.view.offset &&
-         sameExtents(a.extents(), b.extents());
+  return haveSameBytes(*a.storage, *b.storage) && shareGrid(a, b) &&
+         a.view.offset == b.view.offset && sameExtents(a.extents(), b.extents());
 }
 
 bool mayOverlap(const Window& a, const Window& b) {
-  if (a.storage != b.storage || a.count == 0 || b.count == 0) return false;
-  if (shareGrid(a, b)) return overlap(a.view, b.view);
+  if (a.count == 0 || b.count == 0) return false;
+  if (!haveSameBytes(*a.storage, *b.storage)) return shareMemory(*a.storage, *b.storage);
+  if (shareGrid(a, b) && isBox(a.view) && isBox(b.view)) return overlap(a.view, b.view);
   const ByteRange first = bytesSpanned(a);
   const ByteRange second = bytesSpanned(b);
   return first.begin < second.end && second.begin < first.end;

@@ -22,13 +22,23 @@ struct Window {
   uint64_t bytes() const { return count * type->size; }
   std::string describeShape() const { return describe(extents(), rank); }
 
-  /// Its elements within the storage's memory.
-  Region regionIn(Memory memory) const { return {memory, view, type->size}; }
+  /// Its elements within the memory that the storage has on `device`.
+  abi::View viewOn(const Device& device) const {
+    return storage->isInPlaceOn(device) ? storage->loan()->place(view) : view;
+  }
+  Region regionOn(const Device& device, Memory memory) const {
+    return {memory, viewOn(device), type->size};
+  }
+  /// Whether it can be overwritten on `device` by giving the storage new contents.
+  bool isReplaceableOn(const Device& device) const {
+    return isWhole && !storage->isInPlaceOn(device);
+  }
 
   /// How many of its elements are the padding of a vout.
   uint64_t paddingCount() const { return paddingIn(view); }
   /// Says that `part` of it has been written, which is the end of any padding there.
   void noteWritten(const abi::View& part) const {
+    storage->noteWritten();
     if (storage->padding.end != 0 && paddingIn(part) != 0) storage->padding = {};
   }
 
@@ -37,6 +47,7 @@ struct Window {
   unsigned rank = 0;
   abi::View view = {};
   uint64_t count = 0;
+  /// Whether its elements are consecutive, on every device.
   bool isDense = true;
   /// Whether it has every byte of the storage, as a view may too.
   bool isWhole = true;
@@ -44,6 +55,12 @@ struct Window {
 private:
   uint64_t paddingIn(const abi::View& part) const;
 };
+
+/// Whether they are one storage, or overlap in the program's memory.
+inline bool shareMemory(const Storage& a, const Storage& b) {
+  return &a == &b ||
+         (a.isPinned() && b.isPinned() && overlap(a.loan()->memory(), b.loan()->memory()));
+}
 
 /// Whether they have the same elements at the same positions.
 bool coincide(const Window& a, const Window& b);

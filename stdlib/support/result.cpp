@@ -23,6 +23,7 @@ Result::Result(Name name, Output output, const abi::ElementType* type, const Sha
   const stream& handle = output.handle();
   fits_ =
       !handle.isNull() && handle.shape() == shape && detail::matches(*handle.elementType(), *type);
+  if (handle.isReadOnly()) refuse(name, "wraps read-only memory [R0104]");
   if (fits_ || (output.variable() && !handle.isView())) return;
   if (handle.isNull()) refuse(name, "is an empty handle that cannot be assigned");
   refuse(name, "is %s, so it must already be %s, but it is %s",

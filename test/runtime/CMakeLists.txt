@@ -3,13 +3,13 @@ find_package(OpenCL REQUIRED)
 
 add_executable(runtime_test
   device_test.cpp faulty_driver.cpp fusion_test.cpp kernels.cpp math_test.cpp memory_test.cpp
-  options_test.cpp process_test.cpp)
+  options_test.cpp own_memory_test.cpp process_test.cpp)
 set_target_properties(runtime_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(runtime_test SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(runtime_test PRIVATE CL_TARGET_OPENCL_VERSION=120)
 # These files take far longer to optimise than to run.
-set_source_files_properties(device_test.cpp math_test.cpp memory_test.cpp options_test.cpp process_test.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(device_test.cpp math_test.cpp memory_test.cpp options_test.cpp
+  own_memory_test.cpp process_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(runtime_test PRIVATE Brook::runtime GTest::gtest_main ${CMAKE_DL_LIBS})
 
 # Runs the tests that pass `filter`. Further arguments are environment variables.

@@ -30,23 +30,12 @@ unsigned threadsFromEnvironment() {
   return count;
 }
 
-/// Where row number `row` of a view starts, in bytes.
-uint64_t rowStart(const abi::View& view, uint64_t row, uint64_t elementSize) {
-  uint64_t index = view.offset;
-  for (unsigned axis = 1; axis < kMaxRank; ++axis) {
-    index += row % view.extent[axis] * pitchOf(view, axis);
-    row /= view.extent[axis];
-  }
-  return index * elementSize;
-}
-
 std::byte* bytesAt(void* memory, uint64_t offset) {
   return static_cast<std::byte*>(memory) + offset;
 }
 
-/// Dense host memory with the shape of `model`. It is written only if the caller may write it.
-Region hostRegion(const void* data, const Region& model) {
-  return {const_cast<void*>(data), denseView(extentsOf(model.view)), model.elementSize};
+HostRegion onHost(const Region& region) {
+  return HostRegion::of(region.memory, region.view, region.elementSize);
 }
 
 void runTask(const Dispatch& dispatch, abi::NativeFunction* code, const Memory* buffers,
@@ -64,6 +53,7 @@ public:
   explicit CpuDevice(Host& host)
       : Device(host, {.info = cpuInfo(),
                       .takesSeeds = true,
+                      .computesInHostMemory = true,
                       .largestBuffer = hostMemorySize(),
                       .streamingBytes = hostStreamingBytes()}) {}
 
@@ -136,23 +126,24 @@ public:
   }
 
 private:
-  void uploadRows(const Region& region, const void* source) override {
-    copyRows(region, hostRegion(source, region));
+  void uploadRows(const Region& region, const HostRegion& source) override {
+    moveRows(onHost(region), source);
   }
 
-  void downloadRows(const Region& region, void* destination) override {
-    copyRows(hostRegion(destination, region), region);
+  void downloadRows(const Region& region, const HostRegion& destination) override {
+    moveRows(destination, onHost(region));
   }
 
   void copyRows(const Region& destination, const Region& source) override {
-    const uint64_t size = source.elementSize;
-    const uint64_t rowBytes = source.view.extent[0] * size;
-    const uint64_t rows = volume(extentsOf(source.view)) / source.view.extent[0];
-    divide(rows, divideRoundingUp(kCopyGrain, rowBytes), [&](uint64_t begin, uint64_t end) {
-      for (uint64_t row = begin; row < end; ++row) {
-        std::memcpy(bytesAt(destination.memory, rowStart(destination.view, row, size)),
-                    bytesAt(source.memory, rowStart(source.view, row, size)), rowBytes);
-      }
+    moveRows(onHost(destination), onHost(source));
+  }
+
+  void moveRows(const HostRegion& to, const HostRegion& from) {
+    const uint64_t rowBytes = from.rowBytes();
+    const uint64_t grain = divideRoundingUp(kCopyGrain, rowBytes);
+    divide(from.rowCount(), grain, [&](uint64_t begin, uint64_t end) {
+      for (uint64_t row = begin; row < end; ++row)
+        std::memcpy(to.first + to.rowOffset(row), from.first + from.rowOffset(row), rowBytes);
     });
   }
 

@@ -120,6 +120,8 @@ bool PrivateCopies::suit(const Device& device, const Dispatch& dispatch, unsigne
   for (const Target& target : targetsOf(dispatch)) {
     // Through another parameter the kernel could see that the scatter is not being updated.
     if (std::ranges::count(dispatch.buffers, dispatch.buffers[target.slot]) != 1) return false;
+    // The rows of the program's own memory need not be whole elements apart.
+    if (target.count > device.traits().largestBuffer) return false;
     bytes += target.count * target.parameter->type->size;
   }
   const uint64_t instances = volume(std::to_array(dispatch.launch.size));

@@ -37,6 +37,7 @@ Device::Traits traitsOf(const Adapter& adapter) {
       adapter.info(),
       usesGpuForm(adapter),
       /*takesSeeds=*/false,
+      /*computesInHostMemory=*/false,
       deviceValue<cl_ulong>(adapter.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       adapter.isCpu ? hostStreamingBytes() : UINT64_MAX,
       adapter.isCpu ? UINT64_MAX : deviceValue<cl_ulong>(adapter.id, CL_DEVICE_GLOBAL_MEM_SIZE)};
@@ -251,23 +252,30 @@ private:
     finishedLaunches_ = std::max(finishedLaunches_, submitted);
   }
 
-  void uploadRows(const Region& region, const void* source) override {
+  void uploadRows(const Region& region, const HostRegion& source) override {
     host().monitor.unlocked(
         [&] { transferRows(clEnqueueWriteBufferRect, region, source, kUploading); });
   }
 
-  void downloadRows(const Region& region, void* destination) override {
+  void downloadRows(const Region& region, const HostRegion& destination) override {
     drain([&] { transferRows(clEnqueueReadBufferRect, region, destination, kDownloading); });
   }
 
-  void transferRows(auto enqueue, const Region& region, auto* data, std::string_view action) {
-    for (size_t w = 0; w < region.view.extent[3]; ++w) {
-      const Box box(region.view, region.elementSize, w);
-      const Box dense(denseView(extentsOf(region.view)), region.elementSize, w);
-      check(enqueue(queue(), bufferOf(region.memory), CL_TRUE, box.origin.data(),
-                    dense.origin.data(), box.size.data(), box.rowPitch, box.slicePitch,
-                    dense.rowPitch, dense.slicePitch, data, 0, nullptr, nullptr),
-            action);
+  void transferRows(auto enqueue, const Region& region, const HostRegion& rows,
+                    std::string_view action) {
+    // One rectangle takes several slices only if they are a whole number of rows apart.
+    const bool takesSlices = rows.pitch[1] % rows.pitch[0] == 0;
+    const size_t depth = takesSlices ? rows.extents[2] : 1;
+    for (size_t w = 0; w < rows.extents[3]; ++w) {
+      Box box(region.view, region.elementSize, w);
+      box.size[2] = depth;
+      for (size_t z = 0; z < rows.extents[2]; z += depth, box.origin[2] += depth) {
+        check(enqueue(queue(), bufferOf(region.memory), CL_TRUE, box.origin.data(), Size3().data(),
+                      box.size.data(), box.rowPitch, box.slicePitch, rows.pitch[0],
+                      depth > 1 ? rows.pitch[1] : 0,
+                      rows.first + z * rows.pitch[1] + w * rows.pitch[2], 0, nullptr, nullptr),
+              action);
+      }
     }
   }
 

@@ -50,8 +50,10 @@ struct ElementType {
 // Every entry point takes one block of bytes, aligned to 8, and a list of buffers. The block
 // starts with a Launch. At each Parameter::offset it holds a constant's value in host layout, an
 // IteratorRange, or a View. The buffers are those of the parameters that have a View, in parameter
-// order. Each is the start of a whole allocation, aligned to 64 bytes, and none that a kernel
-// gathers from may overlap one that it writes.
+// order. Each is the start of a whole allocation, and none that a kernel gathers from may overlap
+// one that it writes. A driver's are aligned to 64 bytes. Native code may get the program's own
+// memory, which is aligned only for the numbers in an element. Its rows need not be whole elements
+// apart, and then a pitch or an offset is right only modulo 2^64, once multiplied by their size.
 
 /// Element (x, y, z, w) is at index offset + x + y * pitch[0] + z * pitch[1] + w * pitch[2] of its
 /// buffer. Axes beyond the rank have extent 1. Kernels resize inputs and clamp gathers to `extent`.

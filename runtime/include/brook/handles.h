@@ -40,6 +40,11 @@ BROOK_INLINE HostArray hostArrayOf(const volatile T* first, size_t bytes = kUnkn
           __builtin_object_size(const_cast<const T*>(first), 0) > bytes};
 }
 
+/// A pitch has a type of its own choosing, so that 0 and NULL are not as good a match for the
+/// flags.
+template <class T>
+using IfInteger = decltype(T() % 1);
+
 }  // namespace detail
 
 /// A counted handle to a stream, or to a view of one. Copies share the elements. The element type
@@ -69,6 +74,13 @@ public:
     return stream(ElementTraits<T>::get(), Shape(extents...));
   }
 
+  enum class Access : unsigned char { ReadWrite, ReadOnly };
+
+  /// The general form of `Stream<T>::wrap`. Unless `pitches` is null, it has the bytes of a step
+  /// along each axis but the last, in the order of `shape`.
+  static stream wrap(const abi::ElementType* type, const void* data, const Shape& shape,
+                     const size_t* pitches, Access access);
+
   void swap(stream& other) noexcept {
     detail::Handle* mine = handle_;
     handle_ = other.handle_;
@@ -90,6 +102,20 @@ public:
     readFrom(source, detail::hostArrayOf(source, sizeof source));
   }
 
+  /// The same from rows that start `rowBytes` apart, or that are dense if that is 0.
+  template <class Bytes, class = detail::IfInteger<Bytes>>
+  void read(const void* source, Bytes rowBytes) const {
+    readFrom(source, {}, rowBytes);
+  }
+  template <class T, class Bytes, class = detail::IfInteger<Bytes>>
+  void read(const volatile T* source, Bytes rowBytes) const {
+    readFrom(const_cast<const T*>(source), detail::hostArrayOf(source), rowBytes);
+  }
+  template <class T, size_t Length, class Bytes, class = detail::IfInteger<Bytes>>
+  BROOK_INLINE void read(T (&source)[Length], Bytes rowBytes) const {
+    readFrom(source, detail::hostArrayOf(source, sizeof source), rowBytes);
+  }
+
   /// Copies the stream to dense host data.
   void write(void* destination, const char* /*flags*/ = nullptr) const { writeTo(destination, {}); }
   template <class T>
@@ -101,13 +127,28 @@ public:
     writeTo(destination, detail::hostArrayOf(destination, sizeof destination));
   }
 
+  /// The same to rows that start `rowBytes` apart. The bytes between them are not touched.
+  template <class Bytes, class = detail::IfInteger<Bytes>>
+  void write(void* destination, Bytes rowBytes) const {
+    writeTo(destination, {}, rowBytes);
+  }
+  template <class T, class Bytes, class = detail::IfInteger<Bytes>>
+  void write(volatile T* destination, Bytes rowBytes) const {
+    writeTo(const_cast<T*>(destination), detail::hostArrayOf(destination), rowBytes);
+  }
+  template <class T, size_t Length, class Bytes, class = detail::IfInteger<Bytes>>
+  BROOK_INLINE void write(T (&destination)[Length], Bytes rowBytes) const {
+    writeTo(destination, detail::hostArrayOf(destination, sizeof destination), rowBytes);
+  }
+
   /// Copies the elements of a stream or view that has the same shape and type.
   void assign(const stream& source) const;
   void assign(const stream* source) const { assign(source ? *source : stream()); }
 
   /// Whether the work so far on this stream is done. It starts that work, but does not wait.
   bool isSync() const;
-  /// Waits for that work. Returns false if the wait found an error and recorded it.
+  /// Waits for that work, and gives back wrapped memory. Returns false if the wait found an error
+  /// and recorded it.
   bool finish() const;
 
   /// The first error since the last call, if this stream records its errors instead of throwing.
@@ -131,10 +172,15 @@ public:
   /// The same with `count` bounds on each side, which reach beyond the range of int.
   stream domain(unsigned count, const int64_t* low, const int64_t* high) const;
 
+  /// Another handle to the same elements, which must be as many and have no gaps between them.
+  stream reshape(const Shape& shape) const;
+
   /// Whether this is an empty handle, as `float s<>` declares.
   bool isNull() const noexcept { return !handle_; }
   /// Whether this came from `domain`.
   bool isView() const noexcept;
+  /// Whether this wraps memory that must not be written.
+  bool isReadOnly() const noexcept;
   /// Null for an empty handle.
   const abi::ElementType* elementType() const noexcept;
   /// Of rank 0 for an empty handle.
@@ -151,6 +197,10 @@ public:
   operator StreamInterface*() const noexcept;
   StreamInterface* operator->() const;
 
+protected:
+  static stream wrapRows(const abi::ElementType* type, const void* data, const Shape& shape,
+                         size_t rowBytes, Access access, size_t available = detail::kUnknownSize);
+
 private:
   friend struct detail::HandleAccess;
 
@@ -161,8 +211,8 @@ private:
     const int64_t highs[] = {high.x, high.y, high.z, high.w};
     return domain(count, lows, highs);
   }
-  void readFrom(const void* source, detail::HostArray array) const;
-  void writeTo(void* destination, detail::HostArray array) const;
+  void readFrom(const void* source, detail::HostArray array, size_t rowBytes = 0) const;
+  void writeTo(void* destination, detail::HostArray array, size_t rowBytes = 0) const;
   void retain() const noexcept;
   void release() const noexcept;
 

@@ -8,7 +8,7 @@
 #include "brook/handles.h"
 #include "brook/vector_types.h"
 
-/// Copies dense host data into a stream. The overloads are those of `stream::read`.
+/// Copies host data into a stream. The overloads are those of `stream::read`.
 inline void streamRead(const ::brook::stream& destination, const void* source) {
   destination.read(source);
 }
@@ -20,8 +20,13 @@ template <class T, size_t Length>
 BROOK_INLINE void streamRead(const ::brook::stream& destination, T (&source)[Length]) {
   destination.read(source);
 }
+template <class Pointer>
+BROOK_INLINE void streamRead(const ::brook::stream& destination, Pointer&& source,
+                             size_t rowBytes) {
+  destination.read(source, rowBytes);
+}
 
-/// Copies a stream to dense host data.
+/// Copies a stream to host data.
 inline void streamWrite(const ::brook::stream& source, void* destination) {
   source.write(destination);
 }
@@ -32,6 +37,11 @@ void streamWrite(const ::brook::stream& source, volatile T* destination) {
 template <class T, size_t Length>
 BROOK_INLINE void streamWrite(const ::brook::stream& source, T (&destination)[Length]) {
   source.write(destination);
+}
+template <class Pointer>
+BROOK_INLINE void streamWrite(const ::brook::stream& source, Pointer&& destination,
+                              size_t rowBytes) {
+  source.write(destination, rowBytes);
 }
 
 // A handle converts to a pointer, but not to one to its elements.

@@ -57,6 +57,29 @@ public:
   template <class Other>
   Stream(const Stream<Other>&) = delete;
 
+  /// A stream over the caller's memory, whose rows start `rowBytes` apart unless that is 0. The
+  /// stream has the memory from each call that uses it until `finish` or the end of its last
+  /// handle.
+  static Stream wrap(T* data, const Shape& shape, size_t rowBytes = 0) {
+    return wrapRows(type(), data, shape, rowBytes, accessTo(data));
+  }
+  /// One that cannot be written.
+  template <class = void>
+  static Stream wrap(const T* data, const Shape& shape, size_t rowBytes = 0) {
+    return wrapRows(type(), data, shape, rowBytes, accessTo(data));
+  }
+  /// The same for a container, which must be long enough.
+  template <class Range, class Element = detail::ElementOf<Range>>
+  static Stream wrap(Range& values, const Shape& shape, size_t rowBytes = 0) {
+    static_assert(detail::kIsSame<Element, T>, "the container and the stream differ in type");
+    return wrapRows(type(), values.data(), shape, rowBytes, accessTo(values.data()),
+                    values.size() * sizeof(T));
+  }
+  template <class Range, class = detail::ElementOf<Range>>
+  static Stream wrap(Range& values) {
+    return wrap(values, Shape(values.size()));
+  }
+
   using stream::read;
   using stream::write;
 
@@ -94,7 +117,12 @@ public:
     return stream::domain(bounds...);
   }
 
+  Stream reshape(const Shape& shape) const { return stream::reshape(shape); }
+
 private:
+  static Access accessTo(const void*) { return Access::ReadOnly; }
+  static Access accessTo(void*) { return Access::ReadWrite; }
+
   static const abi::ElementType* type() { return ElementTraits<T>::get(); }
 };
 
