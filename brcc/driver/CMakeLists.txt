@@ -3,8 +3,11 @@ add_executable(brcc
   cache.cpp
   compile.cpp
   depfile.cpp
+  input.cpp
   installation.cpp
   main.cpp
+  module.cpp
+  module_description.cpp
   options.cpp
   output_files.cpp
   process.cpp

@@ -1,11 +1,11 @@
 #include "driver/build.h"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include "driver/compile.h"
+#include "driver/module.h"
 #include "driver/process.h"
 #include "driver/translate.h"
 #include "source/preprocessed_source.h"
@@ -15,28 +15,6 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
-
-/// Keeps the compiler from reading a name as a flag or as a response file.
-std::string asOperand(const std::string& name) {
-  return name.starts_with('-') || name.starts_with('@') ? "./" + name : name;
-}
-
-bool isCppSource(llvm::StringRef name) {
-  return llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".C"}, path::extension(name));
-}
-
-/// Only an earlier program, or an empty file made for the purpose, may be replaced.
-bool isReplaceableByProgram(const std::string& name) {
-  if (!fs::exists(name)) return !hasBrookExtension(name) && !isCppSource(name);
-  uint64_t size = 0;
-  llvm::file_magic magic;
-  if (!fs::is_regular_file(name) || fs::file_size(name, size) ||
-      llvm::identify_magic(name, magic)) {
-    return false;
-  }
-  return size == 0 || (fs::can_execute(name) && (magic == llvm::file_magic::elf_executable ||
-                                                 magic == llvm::file_magic::elf_shared_object));
-}
 
 /// Programs are not cached but linked anew, so no key needs the user's libraries and objects.
 std::optional<Cache> openCache(const Options& options, const Installation& installation,
@@ -137,10 +115,6 @@ private:
     return true;
   }
 
-  static std::string folderOf(llvm::StringRef file) {
-    return path::has_parent_path(file) ? asOperand(path::parent_path(file).str()) : ".";
-  }
-
   void addUnit(Unit unit) {
     linkInputs_.push_back(unit.object);
     units_.push_back(std::move(unit));
@@ -158,39 +132,25 @@ private:
       command.push_back(kDefaultOptimisation.str());
       llvm::append_range(command, options_.compilerFlags);
       if (!unit.home.empty()) command.insert(command.end(), {"-iquote", unit.home});
-      appendPreprocessorFlags(command);
+      llvm::append_range(command, preprocessorFlags(options_.language));
+      // Last, so that a generated header hides no other.
+      for (const std::string& folder : headerFolders_) {
+        command.insert(command.end(), {"-idirafter", folder});
+      }
       compilations.push_back({std::move(command), unit.source, unit.object});
     }
     return compileAll(compilations, cache(), options_.isVerbose, diagnostics_);
   }
 
-  void appendPreprocessorFlags(CommandLine& command) const {
-    for (const std::string& directory : options_.language.includeDirectories) {
-      llvm::append_range(command, includeFlags(asOperand(directory)));
-    }
-    for (const std::string& definition : options_.language.definitions) {
-      command.push_back("-D" + definition);
-    }
-    command.push_back("-I" + installation_.includeDirectory);
-    // Last, so that a generated header hides no other.
-    for (const std::string& folder : headerFolders_) {
-      command.insert(command.end(), {"-idirafter", folder});
-    }
-  }
-
   bool link(const std::string& program) {
-    const Draft draft(program);
     CommandLine command = compilerCommand();
     llvm::append_range(command, options_.compilerFlags);
     llvm::append_range(command, linkInputs_);
     llvm::append_range(command, options_.linkerFlags);
     const std::string& libraries = installation_.libraryDirectory;
-    command.insert(command.end(), {"-L" + libraries, "-lbrook", "-Xlinker", "-rpath", "-Xlinker",
-                                   libraries, "-o", asOperand(draft.path())});
-    if (runCommands({command}, options_.isVerbose, diagnostics_) != 0) return false;
-    const std::error_code error = draft.publish();
-    if (error) diagnostics_.report({}, Diag::CannotWrite, program, error.message());
-    return !error;
+    command.insert(command.end(),
+                   {"-L" + libraries, "-lbrook", "-Xlinker", "-rpath", "-Xlinker", libraries});
+    return linkTo(program, std::move(command), options_.isVerbose, diagnostics_);
   }
 
   const Options& options_;
@@ -215,6 +175,8 @@ int buildProgram(const Options& options, const Installation& installation) {
     return 1;
   }
   const auto removeFolder = llvm::make_scope_exit([&] { fs::remove_directories(folder); });
+  if (options.command == Command::Module)
+    return buildModule(options, installation, folder.str().str(), diagnostics) ? 0 : 1;
   return Builder(options, installation, folder.str().str(), diagnostics).run();
 }
 

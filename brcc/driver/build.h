@@ -1,4 +1,4 @@
-// `brcc build` and `brcc run`: translate, compile and link in a temporary folder.
+// `brcc build`, `run` and `module`: translate, compile and link in a temporary folder.
 #pragma once
 
 #include "driver/installation.h"

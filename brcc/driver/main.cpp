@@ -59,7 +59,7 @@ int run(llvm::ArrayRef<const char*> arguments) {
   }
   if (listsDevices) return runCommands({CommandLine{needed}}, options.isVerbose, diagnostics);
   options.language.runtimeIncludeDirectory = installation.includeDirectory;
-  if (options.command == Command::Build || options.command == Command::Run) {
+  if (llvm::is_contained({Command::Build, Command::Run, Command::Module}, options.command)) {
     return buildProgram(options, installation);
   }
   bool isSound = true;

@@ -18,6 +18,7 @@ Usage:
   brcc [flags] x.br                 write x.cpp and x.h; then: g++ x.cpp -lbrook
   brcc build [flags] FILE... -o APP build a program from .br, C++, C and object files
   brcc run [flags] FILE... [-- ARG] build a program, run it, and pass on its exit status
+  brcc module [flags] x.br          write x.so, which Python and C programs can load
   brcc check [flags] x.br...        report errors and write nothing
   brcc devices                      list the devices that programs can run on
 
@@ -51,6 +52,11 @@ Flags:
   -h, --help          print this text
   --version           print the version
 
+module also takes:
+  --instance 'K<A, B>' compile only this instance of the template K
+  --host              compile the host code too, with the C++ compiler
+  --stdin             take the text of x.br from the standard input
+
 build and run pass these to the C++ compiler, which is $CXX or g++:
   -l LIB  -L DIR  -O...  -g...  -f...  -m...  -W...  -pthread
 
@@ -71,7 +77,7 @@ public:
 
   Options run() && {
     readCommand();
-    if (linksProgram()) options_.language.followCompiler(kDefaultOptimisation);
+    if (links()) options_.language.followCompiler(kDefaultOptimisation);
     while (!rest_.empty()) {
       const llvm::ArrayRef<const char*> unread = rest_;
       const StringRef argument = take();
@@ -84,7 +90,8 @@ public:
         options_.inputs.push_back(argument.str());
       } else if (argument == "-v") {
         options_.isVerbose = true;
-      } else if (readCommonFlag(argument) || readDepfileFlag(argument)) {
+      } else if (readCommonFlag(argument) || readDepfileFlag(argument) ||
+                 readModuleFlag(argument)) {
         recordFlag(unread);
       } else if (readCompilerFlag(argument)) {
         continue;
@@ -116,10 +123,13 @@ private:
     return options_.command == Command::Build || options_.command == Command::Run;
   }
 
+  bool links() const { return linksProgram() || options_.command == Command::Module; }
+
   void readCommand() {
     const auto command = llvm::StringSwitch<std::optional<Command>>(peek())
                              .Case("build", Command::Build)
                              .Case("run", Command::Run)
+                             .Case("module", Command::Module)
                              .Case("check", Command::Check)
                              .Case("devices", Command::Devices)
                              .Default(std::nullopt);
@@ -172,7 +182,7 @@ private:
       options_.language.define(*definition);
     } else if (const auto name = valueOf(argument, "-U")) {
       options_.language.undefine(*name);
-      if (linksProgram()) options_.compilerFlags.push_back("-U" + *name);
+      if (links()) options_.compilerFlags.push_back("-U" + *name);
     } else if (const auto file = valueOf(argument, "--host-flags")) {
       readHostFlags(*file);
     } else {
@@ -212,8 +222,22 @@ private:
       return false;
     }
     depfile.isWanted = true;
-    if (linksProgram() || options_.command == Command::Check) {
+    if (links() || options_.command == Command::Check) {
       diagnostics_.report({}, Diag::FlagOnlyTranslates, argument);
+    }
+    return true;
+  }
+
+  bool readModuleFlag(StringRef argument) {
+    if (options_.command != Command::Module) return false;
+    if (argument == "--host") {
+      options_.module.hasHostCode = true;
+    } else if (argument == "--stdin") {
+      options_.module.readsStandardInput = true;
+    } else if (const auto instance = valueOf(argument, "--instance")) {
+      options_.module.instance = *instance;
+    } else {
+      return false;
     }
     return true;
   }
@@ -304,6 +328,7 @@ private:
       return;
     }
     if (options_.inputs.empty()) diagnostics_.report({}, Diag::NoInput);
+    if (options_.command == Command::Module) requireOneBrookInput("module");
     if (!options_.depfile.path.empty()) requireOneBrookInput("-MF");
     if (!options_.header.empty()) requireOneBrookInput("--header");
     if (!linksProgram() && !options_.output.empty()) requireOneBrookInput("-o");

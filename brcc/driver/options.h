@@ -14,15 +14,23 @@
 
 namespace brcc {
 
-enum class Command : uint8_t { Translate, Build, Run, Check, Devices, Help, Version };
+enum class Command : uint8_t { Translate, Build, Run, Module, Check, Devices, Help, Version };
 
 /// What Build and Run give the C++ compiler before the user's flags.
 inline constexpr llvm::StringRef kDefaultOptimisation = "-O2";
 
+struct ModuleOptions {
+  /// `NAME<ARGUMENT, ...>`, if the module is to hold only this instance of a template.
+  std::string instance;
+  bool hasHostCode = false;
+  /// Whether the input's text comes from there, and not from the file.
+  bool readsStandardInput = false;
+};
+
 struct Options {
   Command command = Command::Translate;
   std::vector<std::string> inputs;
-  /// A prefix for Translate, and the program for Build.
+  /// A prefix for Translate, and the file for Build and Module.
   std::string output;
   std::string header;
   std::optional<Listing> listing;
@@ -31,6 +39,7 @@ struct Options {
   KernelOptions kernels;
   DiagnosticOptions diagnostics;
   DepfileOptions depfile;
+  ModuleOptions module;
   bool keepsOpenCl = false;
   bool checksCalls = true;
   bool onlyParses = false;

@@ -1,50 +1,15 @@
 #include "driver/translate.h"
 
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
+#include "driver/input.h"
 #include "host/host_program.h"
-#include "source/late_directives.h"
 #include "source/outline.h"
-#include "source/preprocessor.h"
 
 namespace brcc {
 namespace {
 
 namespace path = llvm::sys::path;
-
-bool hasExtension(llvm::StringRef file, std::initializer_list<llvm::StringRef> extensions) {
-  return llvm::is_contained(extensions, path::extension(file).lower());
-}
-
-struct Input {
-  std::string path;
-  PreprocessedSource source;
-  Dependencies dependencies;
-};
-
-std::optional<Input> read(const std::string& file, const LanguageOptions& language,
-                          Diagnostics& diagnostics) {
-  if (hasExtension(file, {".cpp", ".cc", ".cxx", ".c", ".h", ".hpp", ".o", ".a", ".so"})) {
-    diagnostics.report({}, Diag::NotBrookFile, file);
-    return std::nullopt;
-  }
-  const auto buffer = llvm::MemoryBuffer::getFile(file);
-  if (!buffer) {
-    diagnostics.report({}, Diag::CannotRead, file, buffer.getError().message());
-    return std::nullopt;
-  }
-  PreprocessedSource source = preprocess(file, (*buffer)->getBuffer(), language, diagnostics);
-  if (diagnostics.hasErrors()) return std::nullopt;
-  Dependencies dependencies;
-  dependencies.add(source);
-  if (hasLateDirectives(source)) {
-    source = preprocess(file, printPreprocessed(source, diagnostics), language, diagnostics);
-    if (diagnostics.hasErrors()) return std::nullopt;
-    dependencies.add(source);
-  }
-  return Input{file, std::move(source), std::move(dependencies)};
-}
 
 /// In any arm, since the C++ compiler may take another one.
 bool includesName(const PreprocessedSource& source, llvm::StringRef name) {
@@ -180,7 +145,7 @@ std::string defaultPrefix(llvm::StringRef path) {
 std::optional<Translation> translate(const std::string& path, const std::string& prefix,
                                      const Options& options, Diagnostics& diagnostics,
                                      const Cache* cache) {
-  const std::optional<Input> input = read(path, options.language, diagnostics);
+  const std::optional<Input> input = readInput(path, options, diagnostics);
   if (!input) return std::nullopt;
   Translation translation = nameOutputs(*input, prefix, options);
   const bool isSound = cache && translation.code

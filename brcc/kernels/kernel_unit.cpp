@@ -60,6 +60,7 @@ struct KernelUnit::State {
   }
 
   KernelSignature described(KernelSignature signature, const sema::Function* function) const {
+    signature.function = function;
     if (function && function->isEntry && function->body)
       signature.descriptor = "::" + scope + "::" + idOf(*function);
     return signature;
@@ -178,6 +179,10 @@ std::optional<KernelSignature> KernelUnit::instantiate(llvm::StringRef name,
   const auto instance = state_->analyzer.instantiateForHost(name, arguments, where);
   if (!instance) return std::nullopt;
   return state_->described(instance->second, instance->first);
+}
+
+void KernelUnit::dropEntries() {
+  for (sema::Function& function : state_->program.functions) function.isEntry = false;
 }
 
 void KernelUnit::requireReduction(const KernelSignature& kernel, Location where) {

@@ -53,6 +53,9 @@ public:
   std::optional<KernelSignature> instantiate(llvm::StringRef name,
                                              llvm::ArrayRef<std::string> arguments, Location where);
 
+  /// From now on, only the instances that `instantiate` adds get code.
+  void dropEntries();
+
   /// Notes that host code calls a reduce function or an instance of one, so that it must be able to
   /// reduce. The error comes from whichever of the functions below is called.
   void requireReduction(const KernelSignature& kernel, Location where);

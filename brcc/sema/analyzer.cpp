@@ -181,6 +181,7 @@ void Analyzer::describeRecords(const syntax::Unit& unit) {
       record.members.push_back({member.name, member.offset});
     }
     record.fields = fieldsOf(*type);
+    record.type = type;
     record.isUsedByKernels = used.contains(&item);
   }
 }

@@ -1,5 +1,6 @@
 add_library(brcc_source STATIC
   clang_invocation.cpp
+  compile_object.cpp
   conditionals.cpp
   language_options.cpp
   late_directives.cpp

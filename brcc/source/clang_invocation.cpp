@@ -9,6 +9,7 @@
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 namespace brcc {
 namespace {
@@ -37,6 +38,17 @@ private:
 
   llvm::StringRef text_;
 };
+
+/// Clang's driver insists that its input exists, though the text may come from elsewhere.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> diskWith(llvm::StringRef path) {
+  if (llvm::sys::fs::exists(path)) return llvm::vfs::getRealFileSystem();
+  const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  const auto both =
+      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+  both->pushOverlay(memory);
+  memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(""));
+  return both;
+}
 
 }  // namespace
 
@@ -83,7 +95,8 @@ void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef pat
   }
   command.insert(command.end(), {"-x", "c++", (path.starts_with("-") ? "./" : "") + path.str()});
 
-  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
+  const auto files =
+      llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), diskWith(path));
   clang::tooling::ToolInvocation invocation(
       std::move(command), std::make_unique<TolerantAction>(std::move(action), text), files.get());
   invocation.setDiagnosticConsumer(&consumer);

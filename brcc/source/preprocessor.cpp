@@ -249,7 +249,12 @@ private:
     llvm::StringRef name = presumed.getFilename();
     if (manager_.getFileID(where) != manager_.getMainFileID()) name.consume_front("./");
     const auto [entry, isNew] = diagnosticFiles_.try_emplace(name);
-    if (isNew) entry->second = diagnostics_.addFile(name.str(), textToQuote(name));
+    if (isNew) {
+      // Without a line marker the text is at hand, and need not be on the disk.
+      const clang::FileID id = presumed.getFileID();
+      entry->second = diagnostics_.addFile(
+          name.str(), id.isValid() ? withLineFeeds(manager_.getBufferData(id)) : textToQuote(name));
+    }
     return {entry->second, presumed.getLine(), presumed.getColumn()};
   }
 

@@ -9,6 +9,11 @@
 
 namespace brcc {
 
+namespace sema {
+struct Function;
+struct Type;
+}  // namespace sema
+
 struct ParameterSignature {
   /// Empty if a prototype leaves it out.
   std::string name;
@@ -47,6 +52,8 @@ struct KernelSignature {
   /// For a host-callable definition or instance: a C++ expression for its `brook::abi::Kernel`,
   /// valid after the text of KernelUnit::generateDescriptors.
   std::string descriptor;
+  /// For kernels/interface.h. Null for a template or a prototype.
+  const sema::Function* function = nullptr;
 };
 
 /// A struct that kernels could use, laid out as they expect.
@@ -65,6 +72,8 @@ struct RecordSignature {
   std::vector<brook::abi::Field> fields;
   /// Whether a kernel depends on this layout, so that the host's must be checked against it.
   bool isUsedByKernels = false;
+  /// For kernels/interface.h.
+  const sema::Type* type = nullptr;
 };
 
 }  // namespace brcc
