@@ -5,7 +5,8 @@ set(include_directories ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtim
   ${PROJECT_SOURCE_DIR}/brcc/host/include)
 list(TRANSFORM include_directories PREPEND -I OUTPUT_VARIABLE include_flags)
 
-brook_add_part(brook_stdlib support/checks.cpp support/old_names.cpp support/result.cpp)
+brook_add_part(brook_stdlib
+  support/c_library.cpp support/checks.cpp support/old_names.cpp support/result.cpp)
 foreach(topic IN LISTS topics)
   add_custom_command(OUTPUT ${topic}.cpp
     COMMAND brcc ${include_flags} -MD -o ${topic} ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.br

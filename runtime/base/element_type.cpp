@@ -63,6 +63,14 @@ const abi::ElementType* builtinType(abi::Scalar scalar, unsigned width) {
   return &kBuiltins.types[static_cast<size_t>(scalar)][width - 1];
 }
 
+const abi::ElementType* findBuiltinType(std::string_view name) {
+  for (const auto& widths : kBuiltins.types) {
+    for (const abi::ElementType& type : widths)
+      if (name == type.name) return &type;
+  }
+  return nullptr;
+}
+
 unsigned sizeOf(abi::Scalar scalar) { return kScalars[static_cast<size_t>(scalar)].size; }
 
 bool isFloatVector(const abi::ElementType& type) {

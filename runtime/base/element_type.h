@@ -13,6 +13,9 @@ namespace brook::detail {
 
 unsigned sizeOf(abi::Scalar scalar);
 
+/// The scalar or vector that kernels call so, or null.
+const abi::ElementType* findBuiltinType(std::string_view name);
+
 inline std::span<const abi::Field> fieldsOf(const abi::ElementType& type) {
   return {type.fields, type.fieldCount};
 }

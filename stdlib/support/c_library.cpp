@@ -1,0 +1,88 @@
+#include "brook/c_library.h"
+
+#include "brook/c_support.h"
+#include "brook/stdlib/functions.h"
+
+using brook::detail::required;
+using brook::detail::succeeds;
+
+namespace {
+
+const brook::stream& input(const brook_stream* given) { return required(given).handle; }
+
+/// Only an empty handle is replaced, since a result for the caller's memory must arrive there.
+brook::Output output(brook_stream* given) {
+  if (input(given).isNull()) return given->handle;
+  return input(given);
+}
+
+brook::SortOrder direction(brook_order order) {
+  return order.descending ? brook::Descending : brook::Ascending;
+}
+
+}  // namespace
+
+bool brook_sort(const brook_stream* keys, brook_stream* sorted, brook_order order) {
+  return succeeds([&] {
+    streamSort(input(keys), output(sorted), direction(order), order.begin_bit, order.end_bit);
+  });
+}
+
+bool brook_sort_pairs(const brook_stream* keys, const brook_stream* values,
+                      brook_stream* sortedKeys, brook_stream* sortedValues, brook_order order) {
+  return succeeds([&] {
+    streamSortPairs(input(keys), input(values), output(sortedKeys), output(sortedValues),
+                    direction(order), order.begin_bit, order.end_bit);
+  });
+}
+
+bool brook_argsort(const brook_stream* keys, brook_stream* positions, brook_order order) {
+  return succeeds([&] {
+    streamArgSort(input(keys), output(positions), direction(order), order.begin_bit, order.end_bit);
+  });
+}
+
+bool brook_sort_rows(const brook_stream* rows, const brook_stream* lengths, brook_stream* sorted) {
+  return succeeds([&] { streamSortRows(input(rows), input(lengths), output(sorted)); });
+}
+
+bool brook_min_max(const brook_stream* values, void* range) {
+  return succeeds([&] {
+    const brook::abi::ElementType* type = input(values).elementType();
+    char* least = &required(static_cast<char*>(range));
+    brook::stdlib::findMinMax(input(values), type, least, least + (type ? type->size : 0));
+  });
+}
+
+bool brook_scan(const brook_stream* values, brook_stream* sums) {
+  return succeeds([&] { streamScan(input(values), output(sums)); });
+}
+
+bool brook_exclusive_scan(const brook_stream* values, brook_stream* sums) {
+  return succeeds([&] { streamExclusiveScan(input(values), output(sums)); });
+}
+
+bool brook_compact(const brook_stream* values, const brook_stream* keep, brook_stream* kept) {
+  return succeeds([&] { streamCompact(input(values), input(keep), output(kept)); });
+}
+
+bool brook_cluster_sets(const brook_stream* sets, const brook_stream* lengths, int capacity,
+                        brook_stream* clusters, brook_stream* sizes, brook_stream* assignment) {
+  return succeeds([&] {
+    streamClusterSets(input(sets), input(lengths), capacity, output(clusters), output(sizes),
+                      output(assignment));
+  });
+}
+
+bool brook_kmeans(const brook_stream* points, const brook_stream* centers, brook_stream* labels,
+                  int* iterations) {
+  return succeeds([&] {
+    int& count = required(iterations);
+    count = streamKMeans(input(points), input(centers), output(labels), count);
+  });
+}
+
+bool brook_kmeans_plus_plus(const brook_stream* points, const brook_stream* centers,
+                            uint64_t seed) {
+  return succeeds([&] { streamKMeansPlusPlus(input(points), input(centers), seed); });
+}
