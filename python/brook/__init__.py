@@ -1,0 +1,77 @@
+"""Runs Brook's kernels on NumPy arrays.
+
+    m = brook.compile("kernel void twice(float x<>, out float y<>) { y = 2 * x; }")
+    m.twice(x, y)
+
+docs/python.md in Brook's source is the manual.
+"""
+
+from . import _native
+from ._clustering import Clusters, cluster_sets, kmeans, kmeans_plus_plus
+from ._compiler import CompileError, CompileWarning
+from ._kernel import Function, Kernel, Template
+from ._module import Module, compile, load
+from ._native import Error
+from ._primitives import compact, exclusive_scan, min_max, scan
+from ._sorting import argsort, merge_sort, sort, sort_by, sort_pairs, sort_rows
+from ._stream import Iter, Stream
+
+__version__ = _native.version
+__all__ = [
+    "Clusters",
+    "CompileError",
+    "CompileWarning",
+    "Error",
+    "Function",
+    "Iter",
+    "Kernel",
+    "Module",
+    "Stream",
+    "Template",
+    "argsort",
+    "cluster_sets",
+    "compact",
+    "compile",
+    "device_name",
+    "exclusive_scan",
+    "finish",
+    "kmeans",
+    "kmeans_plus_plus",
+    "load",
+    "merge_sort",
+    "min_max",
+    "scan",
+    "set_cpu_threads",
+    "set_device",
+    "sort",
+    "sort_by",
+    "sort_pairs",
+    "sort_rows",
+]
+
+
+def finish() -> None:
+    """Waits for all calls so far. Only calls that take nothing but streams can still be running."""
+    _native.finish()
+
+
+def device_name() -> str:
+    """Where calls run: "cpu", or "opencl: " and the driver's name for the device."""
+    return _native.device_name()
+
+
+def set_device(name: str) -> None:
+    """Chooses "cpu" or "opencl", as BRT_RUNTIME does. Streams move when they are next used."""
+    _native.set_device(name)
+
+
+def set_cpu_threads(count: int) -> None:
+    """Sets how many threads the cpu device divides a call among. 0 means one for each core."""
+    if not 0 <= count < 2**32:
+        raise ValueError(f"there cannot be {count} threads")
+    _native.set_cpu_threads(count)
+
+
+# So that tracebacks and help show the names that programs use.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,44 @@
+// The standard library.
+#include <brook/c_library.h>
+
+#include "runtime.h"
+
+namespace brook::python {
+namespace {
+
+/// What Python passes for a parameter of the C interface.
+template <class T>
+using Passed = std::conditional_t<std::is_convertible_v<T, const brook_stream*>, const Handle&, T>;
+
+template <class... Parameters>
+auto forward(bool (*function)(Parameters...)) {
+  return [function](Passed<Parameters>... arguments) {
+    run(function, static_cast<Parameters>(arguments)...);
+  };
+}
+
+}  // namespace
+
+void bindLibrary(py::module_& module) {
+  py::class_<brook_order>(module, "Order").def(py::init<bool, int, int>());
+
+  module.def("sort", forward(brook_sort));
+  module.def("sort_pairs", forward(brook_sort_pairs));
+  module.def("argsort", forward(brook_argsort));
+  module.def("sort_rows", forward(brook_sort_rows));
+  module.def("scan", forward(brook_scan));
+  module.def("exclusive_scan", forward(brook_exclusive_scan));
+  module.def("compact", forward(brook_compact));
+  module.def("cluster_sets", forward(brook_cluster_sets));
+  module.def("kmeans_plus_plus", forward(brook_kmeans_plus_plus));
+  module.def("min_max", [](const Handle& values, py::handle range) {
+    run(brook_min_max, values.stream.get(), Buffer(range, PyBUF_CONTIG)->buf);
+  });
+  module.def("kmeans", [](const Handle& points, const Handle& centers, const Handle& labels,
+                          int iterations) {
+    run(brook_kmeans, points.stream.get(), centers.stream.get(), labels.stream.get(), &iterations);
+    return iterations;
+  });
+}
+
+}  // namespace brook::python
