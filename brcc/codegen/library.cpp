@@ -80,12 +80,13 @@ std::string Library::definitions() const {
 /// A device that lacks an extension still has to build the kernels that do without it.
 void Library::define(const std::string& text) {
   if (!defined_.insert(text).second) return;
-  const llvm::StringRef code = text;
-  const char* guard = code.contains("double")  ? "cl_khr_fp64"
-                      : code.contains("atom_") ? "BROOK_LONG_ATOMICS"
-                                               : nullptr;
-  text_ +=
-      guard && !dialect_.isNative() ? formatv("#ifdef {0}\n{1}#endif\n", guard, text).str() : text;
+  std::string guarded = text;
+  for (const auto& [use, guard] :
+       {std::pair{"double", "cl_khr_fp64"}, {"atom_", "BROOK_LONG_ATOMICS"}}) {
+    if (!dialect_.isNative() && llvm::StringRef(text).contains(use))
+      guarded = formatv("#ifdef {0}\n{1}#endif\n", guard, guarded).str();
+  }
+  text_ += guarded;
 }
 
 std::string Library::call(const std::string& name, const std::string& result,

@@ -29,8 +29,11 @@ std::string atomicResult(AtomicKind kind, Scalar scalar) {
   case AtomicKind::Add:
     return ir::isFloat(scalar) ? "old + a"
                                : formatv("({0})((ulong)old + (ulong)a)", typeName(scalar)).str();
-  case AtomicKind::Min: return "a < old ? a : old";
-  case AtomicKind::Max: return "a > old ? a : old";
+  // Like `min` and `max`, these ignore one NaN.
+  case AtomicKind::Min:
+    return ir::isFloat(scalar) ? "a < old || old != old ? a : old" : "a < old ? a : old";
+  case AtomicKind::Max:
+    return ir::isFloat(scalar) ? "a > old || old != old ? a : old" : "a > old ? a : old";
   case AtomicKind::And: return "old & a";
   case AtomicKind::Or: return "old | a";
   case AtomicKind::Exchange: return "a";
@@ -201,20 +204,25 @@ std::string Library::atomic(AtomicKind kind, Scalar scalar, llvm::StringRef spac
   std::string body = formatv("{0} old = *cell;\n  *cell = {1};\n  return old;", name, result);
   if (!isPrivate) {
     // OpenCL has no atomics for these types, so they swap the word that holds them.
+    const Scalar word = ir::integerOf(std::max(bits, 32U), false);
     body = formatv(
-        "uint skipped = (uint)((ulong)cell % 4), shift = 8 * skipped;\n"
-        "  {0} uint* word = ({0} uint*)(({0} uchar*)cell - skipped);\n"
-        "  for (uint seen = {1};;) {{\n"
+        "uint skipped = (uint)((ulong)cell % sizeof({7})), shift = 8 * skipped;\n"
+        "  {0} {7}* word = ({0} {7}*)(({0} uchar*)cell - skipped);\n"
+        "  for ({7} seen = {1};;) {{\n"
         "    {2} old = as_{2}(({3})(seen >> shift)), fresh = {4};\n"
-        "    uint wanted = (seen & ~({5}u << shift)) | (uint)as_{3}(fresh) << shift;\n"
-        "    uint found = {6};\n"
+        "    {7} wanted = (seen & ~(({7}){5}u << shift)) | ({7})as_{3}(fresh) << shift;\n"
+        "    {7} found = wanted == seen ? seen : {6};\n"
         "    if (found == seen) return old;\n"
         "    seen = found;\n  }",
-        space, directAtomic(AtomicKind::Or, Scalar::U32, space, {"word", "0u"}), name,
-        typeName(ir::unsignedOf(scalar)), result, llvm::maxUIntN(bits),
-        directAtomic(AtomicKind::CompareExchange, Scalar::U32, space, {"word", "seen", "wanted"}));
+        space, directAtomic(AtomicKind::Or, word, space, {"word", "(" + typeName(word) + ")0"}),
+        name, typeName(ir::unsignedOf(scalar)), result, llvm::maxUIntN(bits),
+        directAtomic(AtomicKind::CompareExchange, word, space, {"word", "seen", "wanted"}),
+        typeName(word));
   }
-  return call(formatv("brook_atomic_{0}_{1}_{2}", ir::spell(kind), space, name), name,
+  // Named like OpenCL's, since that tells `define` which callers need the extension.
+  return call(formatv("brook_{0}_{1}_{2}_{3}", bits == 64 && !isPrivate ? "atom" : "atomic",
+                      ir::spell(kind), space, name),
+              name,
               pointerTo(scalar, space) + " cell, " + parameterList(name, arguments.size() - 1),
               body, arguments);
 }

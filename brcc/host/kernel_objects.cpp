@@ -282,7 +282,7 @@ std::string printObjectHeader(const KernelObjects& objects, const PreprocessedSo
   std::string body;
   llvm::raw_string_ostream out(body);
   out << "#include <brook/Stream.h>\n#include <brook/generated.h>\n\n";
-  if (namesFixedType(source)) out << "#include <brook/fixed.h>\n";
+  out << printOptionalTypes(source, outline);
   SharedPrinter(source, outline, text, headerPath).print(objects, out);
   ObjectPrinter(objects, out).print();
   return llvm::formatv("#ifndef {0}\n#define {0}\n\n{1}\n#endif\n", guardName("HEADER", body),

@@ -51,8 +51,6 @@ bool usesOldHostNames(const Outline& outline) {
           !outline.typeNames.contains("int64"));
 }
 
-}  // namespace
-
 bool namesFixedType(const PreprocessedSource& source) {
   const TokenView tokens(source.tokens);
   for (size_t index = 0; index < tokens.size(); ++index) {
@@ -69,6 +67,16 @@ bool namesFixedType(const PreprocessedSource& source) {
   return false;
 }
 
+}  // namespace
+
+std::string printOptionalTypes(const PreprocessedSource& source, const Outline& outline) {
+  std::string text = namesFixedType(source) ? "#include <brook/fixed.h>\n" : "";
+  const std::vector<std::string>& halves = outline.kernelSource.halfTypes;
+  if (!halves.empty()) text += "#include <brook/binary16.h>\n";
+  for (const std::string& name : halves) text += "using ::brook::binary16::" + name + ";\n";
+  return text;
+}
+
 std::string printPrelude(const PreprocessedSource& source, const Outline& outline) {
   const std::vector<llvm::StringRef> hidden = namesToHide(outline.kernelSource);
   std::string text;
@@ -78,7 +86,7 @@ std::string printPrelude(const PreprocessedSource& source, const Outline& outlin
   text += kImplicitIncludes;
   text += reliedOnIncludes(source, outline.hostWords);
   text += "#include <brook/generated.h>\n";
-  if (namesFixedType(source)) text += "#include <brook/fixed.h>\n";
+  text += printOptionalTypes(source, outline);
   if (usesOldHostNames(outline)) text += "#include <brook/compat/host_names.h>\n";
   for (const llvm::StringRef name : hidden) text += llvm::formatv("#undef {0}\n", name);
 

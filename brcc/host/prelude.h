@@ -11,8 +11,9 @@ namespace brcc {
 /// Includes the runtime and the implicit headers.
 std::string printPrelude(const PreprocessedSource& source, const Outline& outline);
 
-/// Whether the program uses `fixed` as Brook's type, and not only as C++'s manipulator.
-bool namesFixedType(const PreprocessedSource& source);
+/// Declares those of `fixed` and `half` to `half4` that the file seems to use as types. They are
+/// not always global, since those names often mean something else.
+std::string printOptionalTypes(const PreprocessedSource& source, const Outline& outline);
 
 /// Lets old C through for the rest of the file: string literals as `char*`, and narrowing in
 /// braces.

@@ -16,9 +16,9 @@ using Use = CompiledKernel::Use;
 constexpr const char* kRoleNames[] = {
     "Constant",    "Input",     "Iterator", "Output", "Gather",     "Scatter",     "Vout",
     "Accumulator", "Survivors", "Cursors",  "Report", "PartialsIn", "PartialsOut", "Vacancies"};
-constexpr const char* kScalarNames[] = {"Bool",   "Char",  "UChar",     "Short", "UShort",
-                                        "Int",    "UInt",  "Long",      "ULong", "Float",
-                                        "Double", "Fixed", "ShortFixed"};
+constexpr const char* kScalarNames[] = {"Bool",   "Char",  "UChar",      "Short", "UShort",
+                                        "Int",    "UInt",  "Long",       "ULong", "Float",
+                                        "Double", "Fixed", "ShortFixed", "Half"};
 
 std::string quoted(llvm::StringRef text) {
   std::string escaped;

@@ -48,9 +48,15 @@ struct KernelUnit::State {
         scope(scopeFor(source)),
         hostNames(source.hostNames),
         indexedOperators(source.indexedOperators),
-        unit(syntax::parse(source, program.types.builtinNames(), diagnostics)),
+        unit(parse(source)),
         analyzer(program, unit, hostNames, diagnostics),
         classifier(program.types, options, diagnostics) {}
+
+  syntax::Unit parse(const KernelSource& source) {
+    program.dropsAssertions = source.dropsAssertions;
+    program.types.nameHalves(source.halfTypes);
+    return syntax::parse(source, program.types.builtinNames(), diagnostics);
+  }
 
   std::string idOf(const sema::Function& function) const {
     const auto place =

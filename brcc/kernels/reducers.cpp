@@ -79,10 +79,10 @@ const lower::Reducer& ReducerClassifier::classify(const sema::Function& function
   if (auto* updates = std::get_if<lower::Updates>(&found)) reducer.updates = std::move(*updates);
 
   // Checks and prints would only hide what the body computes.
-  const bool prints = sema::reaches(function, std::mem_fn(&sema::Function::prints));
+  const bool reports = lower::reportsByItself(function);
   ir::Context context;
   lower::Sites sites;
-  const lower::Layout layout = lower::layOut(function, prints, nullptr, types_, context);
+  const lower::Layout layout = lower::layOut(function, reports, nullptr, types_, context);
   const lower::Kernel kernel{function,
                              layout,
                              reducers_,
@@ -99,7 +99,7 @@ const lower::Reducer& ReducerClassifier::classify(const sema::Function& function
     if (!hasOperatorParameters(function)) return reducer;
     const bool isAmbiguous = reducer.updates->isAmbiguous;
     reducer.joinsElements = isAmbiguous ? !refute(passes::Doubt::Convicts)
-                                        : !prints && lower::takesElementsAsTerms(kernel);
+                                        : !reports && lower::takesElementsAsTerms(kernel);
     // What an operator never updates keeps the first element's value, which no fold does.
     const bool keepsFirst = llvm::is_contained(reducer.updates->operations, lower::Operation::None);
     if (reducer.joinsElements && (isAmbiguous || keepsFirst)) reducer.updates.reset();

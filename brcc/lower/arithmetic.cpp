@@ -191,6 +191,8 @@ const Value* Arithmetic::ldexp(const Value* x, const Value* exponent) {
 }
 
 std::pair<const Value*, const Value*> Arithmetic::split(Builtin builtin, const Value* x) {
+  if (builtin == Builtin::Sincos)
+    return {b.math(MathFunction::Sin, x), b.math(MathFunction::Cos, x)};
   const Value* magnitude = b.unary(Op::Abs, x);
   if (builtin == Builtin::Modf) {
     const Value* whole = b.unary(Op::Trunc, x);
@@ -266,6 +268,18 @@ const Value* Arithmetic::component(Builtin builtin, llvm::ArrayRef<const Value*>
     const double belowHalf =
         scalar == Scalar::F32 ? std::nextafter(0.5F, 0.0F) : std::nextafter(0.5, 0.0);
     return b.unary(Op::Trunc, b.add(x, copySign(b.constant(scalar, belowHalf), x)));
+  }
+  case Builtin::Rint: {
+    // From this size on every number is whole, so a sum with it is rounded to one.
+    const double whole = std::ldexp(1.0, Format(scalar).fraction);
+    const Value* size = b.unary(Op::Abs, x);
+    return b.select(b.lt(size, whole), copySign(b.sub(b.add(size, whole), whole), x), x);
+  }
+  case Builtin::Copysign: return copySign(x, y);
+  case Builtin::Hypot: {
+    // As in C, an infinity outranks a NaN.
+    const Value* larger = b.max(b.unary(Op::Abs, x), b.unary(Op::Abs, y));
+    return b.select(b.eq(larger, HUGE_VAL), larger, measure(Builtin::Length, {x, y})[0]);
   }
   case Builtin::Frac:
   case Builtin::Frc: return b.sub(x, b.unary(Op::Floor, x));

@@ -4,6 +4,8 @@
 
 #include "lower/layout.h"
 
+#include "lower/layout.h"
+
 namespace brcc::lower {
 namespace {
 
@@ -16,13 +18,13 @@ bool hasEffect(const Expr& expr) {
   case Kind::Assign:
   case Kind::Exchange: return true;
   case Kind::Call:
-    return sema::reaches(*expr.function, std::mem_fn(&sema::Function::prints)) ||
+    return reportsByItself(*expr.function) ||
            llvm::any_of(expr.function->parameters, [](const sema::Variable* parameter) {
              return parameter->isCopiedOut() || parameter->role == sema::Role::Scatter;
            });
   case Kind::Builtin:
     return (expr.builtin >= Builtin::AtomicAdd && expr.builtin <= Builtin::AtomicOr) ||
-           llvm::is_contained({Builtin::Modf, Builtin::Frexp, Builtin::Printf}, expr.builtin);
+           sema::writesSecondArgument(expr.builtin) || expr.type->isVoid();
   default: return false;
   }
 }

@@ -69,7 +69,7 @@ bool hasAtomic(const sema::Type& stored, const sema::Type& computed) {
   if (!stored.isNumeric() || stored.width != computed.width) return false;
   return isWhole(stored.scalar)
              ? isWhole(computed.scalar)
-             : stored.scalar == sema::Scalar::Float && computed.scalar == stored.scalar;
+             : stored.scalar != sema::Scalar::Bool && computed.scalar == stored.scalar;
 }
 
 }  // namespace

@@ -308,9 +308,9 @@ Values BodyLowering::atomic(const sema::Expr& expr, AtomicKind kind) {
   const Place target = place(*expr.operands[0]);
   Values operands;
   for (const sema::Expr* operand : llvm::drop_begin(expr.operands)) {
-    operands.push_back(scalar(*operand));
+    operands.append(value(*operand));
   }
-  // A called kernel sees a fixed-point scatter as floats, so only here is the true type known.
+  // A called kernel sees a scatter of fixed or half as floats, so only here is the true type known.
   if (const Slot* stream = target.stream;
       stream && stream->type->isNumeric() && stream->type->scalar >= sema::Scalar::Fixed) {
     diagnostics_.report(expr.location, Diag::NotAvailable, "an atomic",
@@ -318,7 +318,15 @@ Values BodyLowering::atomic(const sema::Expr& expr, AtomicKind kind) {
                             "' passes here");
     return zeroFilled({}, *expr.type);
   }
-  return ifRunning(*expr.type, [&] { return Values{state_.atomic(kind, target, operands)}; });
+  return ifRunning(*expr.type, [&] {
+    if (expr.type->isScalar()) return Values{state_.atomic(kind, target, operands)};
+    Values old;
+    for (const auto [component, operand] : llvm::enumerate(operands)) {
+      const Place cell = state_.swizzle(target, static_cast<unsigned>(component), *expr.type);
+      old.push_back(state_.atomic(kind, cell, operand));
+    }
+    return old;
+  });
 }
 
 Values BodyLowering::builtin(const sema::Expr& expr) {
@@ -342,6 +350,12 @@ Values BodyLowering::builtin(const sema::Expr& expr) {
     ifRunning([&] { reporter_.print(expr, numbers); });
     return {};
   }
+  case Builtin::Assert: {
+    const Value* holds = arithmetic_.builtin(Builtin::All, value(*expr.operands[0]))[0];
+    ifRunning([&] { reporter_.checkAssertion(holds, expr); });
+    return {};
+  }
+  case Builtin::Sincos:
   case Builtin::Modf:
   case Builtin::Frexp: {
     Values values = value(*expr.operands[0]);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "lower/accumulators.h"
+#include "lower/halves.h"
 
 namespace brcc::lower {
 namespace {
@@ -25,12 +26,14 @@ Scalar storedScalar(sema::Scalar scalar) {
 double fixedOne(sema::Scalar scalar) { return scalar == sema::Scalar::Fixed ? 255 : 65535; }
 
 const ir::Value* decode(ir::Builder& b, const ir::Value* stored, sema::Scalar scalar) {
+  if (scalar == sema::Scalar::Half) return fromHalf(b, stored);
   const ir::Value* value = b.convert(stored, valueScalar(scalar));
   return scalar >= sema::Scalar::Fixed ? b.div(value, fixedOne(scalar)) : value;
 }
 
 const ir::Value* encode(ir::Builder& b, const ir::Value* value, sema::Scalar scalar) {
   if (scalar < sema::Scalar::Fixed) return b.convert(value, storedScalar(scalar));
+  if (scalar == sema::Scalar::Half) return toHalf(b, value);
   return toFixed(b, value, fixedOne(scalar), storedScalar(scalar));
 }
 
@@ -60,6 +63,11 @@ sema::Type recordOf(llvm::ArrayRef<Scalar> scalars, const sema::TypeTable& types
 
 bool discards(const sema::Function& function) {
   return sema::reaches(function, [](const sema::Function& each) { return hasDiscard(*each.body); });
+}
+
+bool reportsByItself(const sema::Function& function) {
+  return sema::reaches(function,
+                       [](const sema::Function& each) { return each.prints || each.asserts; });
 }
 
 Scalar valueScalar(sema::Scalar scalar) {

@@ -57,6 +57,8 @@ Layout layOut(const sema::Function& kernel, bool reports, const Updates* updates
 
 /// Whether it, or a kernel that it calls, has a `discard`.
 bool discards(const sema::Function& function);
+/// Whether it prints or asserts, and so needs a Report buffer in any mode.
+bool reportsByItself(const sema::Function& function);
 
 /// Reads and writes one parameter, converting between how it is stored and how kernels see it.
 class SlotAccess {

@@ -26,8 +26,12 @@ const char* conversionFor(Scalar index) {
 }  // namespace
 
 Reporter::Reporter(ir::Builder& builder, State& state, const Kernel& kernel)
-    : b(builder), state_(state), kernel_(kernel) {
-  if (!kernel.checksBounds) return;
+    : b(builder),
+      state_(state),
+      kernel_(kernel),
+      mayFault_(kernel.checksBounds ||
+                sema::reaches(kernel.function, std::mem_fn(&sema::Function::asserts))) {
+  if (!mayFault_) return;
   faultSite_ = state.addRegister(word(kNoSite));
   for (uint32_t i = abi::kRecordHeadWords; i < abi::kFaultWords; ++i) {
     faultWords_.push_back(state.addRegister(word(0)));
@@ -89,7 +93,7 @@ void Reporter::print(const sema::Expr& call, llvm::ArrayRef<const Value*> number
 }
 
 const Value* Reporter::hasFaulted() {
-  return kernel_.checksBounds ? b.ne(state_[faultSite_], kNoSite) : b.boolean(false);
+  return mayFault_ ? b.ne(state_[faultSite_], kNoSite) : b.boolean(false);
 }
 
 void Reporter::require(const Value* holds, Site site, llvm::ArrayRef<const Value*> numbers) {
@@ -145,7 +149,7 @@ void Reporter::checkPush(const Value* hasRoom, const Slot& vout, Location where)
 }
 
 void Reporter::finishRun() {
-  if (!kernel_.checksBounds) return;
+  if (!mayFault_) return;
   const Value* isHeard = b.bitAnd(hasFaulted(), b.boolean(!isMuted_));
   const Value* site = std::exchange(state_[faultSite_], word(kNoSite));
   Values words;

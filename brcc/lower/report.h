@@ -1,5 +1,6 @@
-// What an instance tells the host: the output of printf, and in checked mode its first fault. Both
-// are ordinary atomics and stores, so no pass knows of them. See Note [Reports] in brook/abi.h.
+// What an instance tells the host: the output of printf, and its first fault, which an assertion or
+// checked mode finds. Both are ordinary atomics and stores, so no pass knows of them. See Note
+// [Reports] in brook/abi.h.
 #pragma once
 
 #include "lower/entries.h"
@@ -15,6 +16,9 @@ public:
   void setMuted(bool isMuted) { isMuted_ = isMuted; }
   void print(const sema::Expr& call, llvm::ArrayRef<const ir::Value*> numbers);
 
+  void checkAssertion(const ir::Value* holds, const sema::Expr& call) {
+    require(holds, {call.location, call.pieces}, {});
+  }
   /// These three need a kernel that is checked. `coordinates` come x first, and before clamping.
   void checkElement(const Place& element, llvm::ArrayRef<const ir::Value*> coordinates,
                     Location where);
@@ -44,6 +48,7 @@ private:
   ir::Builder& b;
   State& state_;
   const Kernel& kernel_;
+  bool mayFault_;
   bool isMuted_ = false;
   /// Registers: the site of the first fault, or kNoSite, and the words of its numbers.
   unsigned faultSite_ = 0;

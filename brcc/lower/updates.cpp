@@ -35,8 +35,7 @@ bool mayWrite(const Expr* expr, const sema::Variable& variable) {
     const bool isTarget =
         expr->kind == Kind::Call ? expr->function->parameters[i]->isCopiedOut()
         : expr->kind == Kind::Builtin
-            ? i == 1 &&
-                  (expr->builtin == sema::Builtin::Modf || expr->builtin == sema::Builtin::Frexp)
+            ? i == 1 && sema::writesSecondArgument(expr->builtin)
             : i == 0 && (expr->kind == Kind::Assign || expr->kind == Kind::Exchange);
     if ((isTarget && sema::rootOf(*operand) == &variable) || mayWrite(operand, variable))
       return true;

@@ -29,6 +29,7 @@ enum class BuiltinRule : uint8_t {
   Push,        // a vout to nothing
   Atomic,      // a place, then values of its type
   Format,      // a format, then what it asks for. See check_printf.cpp
+  Assertion,   // a condition to nothing. See there too
 };
 
 struct BuiltinInfo {
@@ -77,7 +78,9 @@ std::optional<Builtin> find(llvm::StringRef name) {
   if (found != std::end(kNames)) return static_cast<Builtin>(found - std::begin(kNames));
   // C's names for the float versions: sqrtf, fabsf.
   const auto plain = name.consume_back("f") ? find(name) : std::nullopt;
-  const bool isMath = plain && kBuiltins[static_cast<size_t>(*plain)].rule == BuiltinRule::Floating;
+  const bool isMath =
+      plain && (plain == Builtin::Sincos ||
+                kBuiltins[static_cast<size_t>(*plain)].rule == BuiltinRule::Floating);
   return isMath ? plain : std::nullopt;
 }
 
@@ -132,18 +135,30 @@ const Expr* Checker::builtinCall(const syntax::Expr& expr) {
   const auto builtin = find(expr.text);
   if (!builtin && !castType) return nullptr;
   if (builtin == Builtin::Printf) return printCall(expr);
+  if (builtin == Builtin::Sincos && expr.operands.size() == 3) return sincosInto(expr);
 
   const unsigned arity = builtin ? kBuiltins[static_cast<size_t>(*builtin)].arity : 1;
   if (expr.operands.size() != arity) {
     return error(expr.location, Diag::ArgumentCount, expr.text, arity, expr.operands.size());
   }
   if (!builtin) return bitcast(expr, castType);
+  if (builtin == Builtin::Assert) return assertion(expr);
   Exprs arguments;
   for (const syntax::Expr* operand : expr.operands) {
     arguments.push_back(builtin == Builtin::Push ? value(*operand) : numeric(*operand, expr.text));
   }
   if (llvm::any_of(arguments, std::mem_fn(&Expr::isError))) return invalid();
   return builtinWith(*builtin, expr, std::move(arguments));
+}
+
+/// `sincos(x, s, c)` is `s = sincos(x, c)`.
+const Expr* Checker::sincosInto(const syntax::Expr& expr) {
+  syntax::Expr call = expr;
+  call.operands.erase(call.operands.begin() + 1);
+  syntax::Expr assignment = expr;
+  assignment.kind = syntax::Expr::Kind::Assign;
+  assignment.operands = {expr.operands[1], &call};
+  return expression(assignment);
 }
 
 /// `as_int(v)` keeps the width of a vector, and `as_int2(d)` splits a double.
@@ -171,15 +186,20 @@ const Type* Checker::atomicType(Builtin builtin, const syntax::Expr& expr, Exprs
   if (!root || (root->role != Role::Scatter && root->storage != Variable::Storage::Shared)) {
     return refuse("an element of a scatter or of a shared array");
   }
-  const bool takesFloat = builtin == Builtin::AtomicAdd || builtin == Builtin::AtomicExchange;
+  const bool takesFloat = !llvm::is_contained(
+      {Builtin::AtomicAnd, Builtin::AtomicOr, Builtin::AtomicCompareExchange}, builtin);
   const Scalar scalar = place.type->scalar;
   const bool isFixed = llvm::any_of(fieldsOf(*root->type), [](const brook::abi::Field& field) {
     return field.scalar >= Scalar::Fixed;
   });
-  if (!place.type->isScalar() ||
-      !(scalar == Scalar::Float ? takesFloat && !isFixed : isInteger(scalar))) {
-    return refuse(takesFloat ? "an integer or a float" : "an integer");
+  if (scalar == Scalar::Float    ? !takesFloat || isFixed
+      : scalar == Scalar::Double ? !takesFloat
+                                 : !isInteger(scalar)) {
+    return refuse(takesFloat ? "an integer, a float or a double" : "an integer");
   }
+  // Components are updated one by one, so a comparison of all of them could not be atomic.
+  if (builtin == Builtin::AtomicCompareExchange && !place.type->isScalar())
+    return refuse("one integer");
   for (const Expr*& operand : llvm::drop_begin(arguments)) operand = convert(operand, place.type);
   return place.type;
 }
@@ -244,6 +264,7 @@ const Expr* Checker::builtinWith(Builtin builtin, const syntax::Expr& expr, Expr
     type = types_.numeric(Scalar::Int, 4);
     break;
   case BuiltinRule::Barrier:
+  case BuiltinRule::Assertion:
   case BuiltinRule::Format: break;
   case BuiltinRule::Push:
     if (arguments[0]->kind != Kind::Variable || arguments[0]->variable->role != Role::Vout) {

@@ -40,10 +40,11 @@ const char* faultOfParameter(const syntax::Qualifiers& is, const syntax::Declara
   return nullptr;
 }
 
-bool callsPrintf(const syntax::Stmt* stmt) {
+bool printsOrAsserts(const syntax::Stmt* stmt) {
   const syntax::Expr* value = stmt->value;
-  return (value && value->kind == syntax::Expr::Kind::Call && value->text == "printf") ||
-         llvm::any_of(stmt->children, callsPrintf);
+  return (value && value->kind == syntax::Expr::Kind::Call &&
+          (value->text == "printf" || value->text == "assert")) ||
+         llvm::any_of(stmt->children, printsOrAsserts);
 }
 
 }  // namespace
@@ -54,15 +55,15 @@ std::string nameOfDefinedType(const syntax::Declaration& declaration) {
 }
 
 bool isEntry(const syntax::Function& syntax) {
-  // Without outputs, a kernel that prints still has a use, and runs over its inputs.
-  const bool prints = syntax.body && callsPrintf(syntax.body);
+  // Without outputs, a kernel that prints or asserts still has a use, and runs over its inputs.
+  const bool reports = syntax.body && printsOrAsserts(syntax.body);
   bool hasDomain = false;
   for (const syntax::Declaration* parameter : syntax.parameters) {
     if (parameter->qualifiers.isShared) return false;
     const Role role = Checker::roleOf(*parameter);
     hasDomain |=
         llvm::is_contained({Role::Output, Role::Scatter, Role::Vout, Role::Accumulator}, role) ||
-        (prints && llvm::is_contained({Role::Input, Role::Iterator}, role));
+        (reports && llvm::is_contained({Role::Input, Role::Iterator}, role));
   }
   return hasDomain && syntax.returnType.name.text == "void";
 }

@@ -1,4 +1,4 @@
-// Checks a call of printf against its format.
+// Checks a call of printf against its format, and an assertion.
 #include <llvm/ADT/STLExtras.h>
 
 #include "sema/checker.h"
@@ -69,6 +69,27 @@ const Expr* Checker::printCall(const syntax::Expr& expr) {
   }
   call->pieces.push_back({pending + format.rest});
   if (function_) function_->prints = true;
+  return call;
+}
+
+/// All components must hold. In `assert(x > 0 && "why")`, the string goes into the message.
+const Expr* Checker::assertion(const syntax::Expr& expr) {
+  if (program_.dropsAssertions)
+    return convert(integer(0, Scalar::Int, expr.location), types_.voidType(), /*isExplicit=*/true);
+  const syntax::Expr* claim = expr.operands[0];
+  std::string message = "an assertion failed";
+  if (claim->kind == syntax::Expr::Kind::Binary && claim->op == Operator::LogicalAnd &&
+      claim->operands[1]->kind == syntax::Expr::Kind::String) {
+    message += ": " + printedString(*claim, 1).value_or("");
+    claim = claim->operands[0];
+  }
+  const Expr* test = numeric(*claim, expr.text);
+  if (test->isError()) return test;
+  Expr* call = make(Expr::Kind::Builtin, expr.location, types_.voidType(),
+                    {convert(test, types_.numeric(Scalar::Bool, test->type->width))});
+  call->builtin = Builtin::Assert;
+  call->pieces.push_back({message});
+  if (function_) function_->asserts = true;
   return call;
 }
 

@@ -144,6 +144,8 @@ private:
 
   // check_printf.cpp
   const Expr* printCall(const syntax::Expr& expr);
+  const Expr* assertion(const syntax::Expr& expr);
+  const Expr* sincosInto(const syntax::Expr& expr);
   std::optional<std::string> printedString(const syntax::Expr& call, size_t position);
   const Expr* printedNumber(const syntax::Expr& argument, const Conversion& conversion);
 

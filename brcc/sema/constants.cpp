@@ -111,6 +111,9 @@ std::optional<double> onReals(const Expr& expr, double x, double y) {
   case Builtin::Ceil: return std::ceil(x);
   case Builtin::Trunc: return std::trunc(x);
   case Builtin::Round: return std::round(x);
+  case Builtin::Rint: return std::rint(x);
+  case Builtin::Copysign: return std::copysign(x, y);
+  case Builtin::Hypot: return std::hypot(x, y);
   case Builtin::Sqrt: return std::sqrt(x);
   case Builtin::Ldexp:
     return std::ldexp(
@@ -256,7 +259,7 @@ bool isConstant(const Expr& expr) {
   case Kind::Call:
   case Kind::IndexOf: return false;
   case Kind::Builtin:
-    if (expr.operands.empty() || expr.builtin == Builtin::Printf) return false;
+    if (expr.operands.empty() || expr.type->isVoid()) return false;
     break;
   default: break;
   }

@@ -8,8 +8,7 @@ namespace {
 using Kind = Expr::Kind;
 
 bool isEffect(const Expr& builtin) {
-  return builtin.type->isVoid() || builtin.builtin == Builtin::Modf ||
-         builtin.builtin == Builtin::Frexp ||
+  return builtin.type->isVoid() || writesSecondArgument(builtin.builtin) ||
          (builtin.builtin >= Builtin::AtomicAdd && builtin.builtin <= Builtin::AtomicOr);
 }
 
@@ -28,7 +27,7 @@ bool onlyReturns(const Function& kernel) {
   };
   // An empty kernel is a hook that does nothing on purpose.
   return llvm::none_of(kernel.parameters, isWritable) && !reaches(kernel, [](const Function& each) {
-           return !each.body || each.body->children.empty() || each.prints ||
+           return !each.body || each.body->children.empty() || each.prints || each.asserts ||
                   actsOnInstance(each.body);
          });
 }

@@ -8,7 +8,6 @@ using Synonym = std::pair<llvm::StringRef, llvm::StringRef>;
 /// Each name with what follows "write".
 constexpr Synonym kNames[] = {
     {"auto", "the type out"},
-    {"half", "'float'"},
     {"mix", "'lerp(a, b, t)'"},
     {"fract", "'frac(x)'"},
     {"mod", "'x - y * floor(x / y)', or 'fmod(x, y)' for the sign of x"},
@@ -43,31 +42,18 @@ constexpr Synonym kGroupNames[] = {
 
 /// The functions of <math.h> that kernels lack, with what follows "write" if anything is as good.
 constexpr Synonym kMathFunctions[] = {
-    {"log1p", "'1 + x == 1 ? x : log(1 + x) * (x / ((1 + x) - 1))'"},
-    {"expm1", "'2 * exp(x / 2) * sinh(x / 2)' where x is small, and 'exp(x) - 1' elsewhere"},
     {"exp10", "'pow(10, x)'"},
-    {"cbrt", "'sign(x) * pow(abs(x), 1.0 / 3)'"},
-    {"hypot", "'length(float2(x, y))', or the same with double2"},
-    {"copysign", "'y < 0 || 1 / y < 0 ? -abs(x) : abs(x)'"},
     {"fdim", "'max(x - y, 0)'"},
     {"scalbn", "'ldexp(x, n)'"},
     {"lround", "'(long)round(x)'"},
     {"llround", "'(long)round(x)'"},
-    {"sincos", "'sin(x)' and 'cos(x)'"},
-    {"acosh", ""},
-    {"asinh", ""},
-    {"atanh", ""},
-    {"erfc", ""},
     {"ilogb", ""},
-    {"lgamma", ""},
     {"logb", ""},
-    {"lrint", ""},
-    {"nearbyint", ""},
+    {"lrint", "'(long)rint(x)'"},
+    {"nearbyint", "'rint(x)'"},
     {"nextafter", ""},
     {"remainder", ""},
-    {"rint", ""},
-    {"signbit", ""},
-    {"tgamma", ""},
+    {"signbit", "'copysign(1, x) < 0'"},
 };
 
 /// Each is followed by a width.

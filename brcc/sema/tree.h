@@ -27,6 +27,10 @@ enum class Builtin : uint8_t {
 #undef BUILTIN
 };
 
+inline bool writesSecondArgument(Builtin builtin) {
+  return builtin == Builtin::Modf || builtin == Builtin::Frexp || builtin == Builtin::Sincos;
+}
+
 /// One number of a value that is known when compiling. Its type says which member holds it, and
 /// the other is 0.
 struct Number {
@@ -173,6 +177,8 @@ struct Function {
   bool usesPosition = false;
   /// Whether the body itself calls printf.
   bool prints = false;
+  /// Whether the body itself has an assertion.
+  bool asserts = false;
   /// Null if this file has only a prototype.
   const Stmt* body = nullptr;
   /// The Call expressions in the body.
@@ -193,6 +199,8 @@ struct Template {
 
 /// Owns the nodes.
 struct Program {
+  /// Whether NDEBUG is defined.
+  bool dropsAssertions = false;
   TypeTable types;
   std::deque<Function> functions;
   std::deque<Template> templates;

@@ -27,6 +27,7 @@ constexpr ScalarInfo kScalars[] = {
     {"double", "double", 8},
     {"fixed", "fixed", 1},
     {"shortfixed", "shortfixed", 2},
+    {"half", "half", 2},
 };
 
 /// The names of <stdint.h>, which kernels know without reading system headers.
@@ -93,10 +94,17 @@ TypeTable::TypeTable() {
       type.alignment = info.size;
       type.scalar = static_cast<Scalar>(index);
       type.width = width;
-      builtins_[type.name] = &type;
+      if (type.scalar != Scalar::Half) builtins_[type.name] = &type;
     }
   }
   for (const auto& [alias, name] : kAliases) builtins_.try_emplace(alias, builtin(name));
+}
+
+void TypeTable::nameHalves(llvm::ArrayRef<std::string> names) {
+  for (unsigned width = 1; width <= kMaxWidth; ++width) {
+    const Type* type = numeric(Scalar::Half, width);
+    if (llvm::is_contained(names, type->name)) builtins_[type->name] = type;
+  }
 }
 
 const Type* TypeTable::numeric(Scalar scalar, unsigned width) const {

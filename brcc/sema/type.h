@@ -1,6 +1,7 @@
 // The types of the kernel language, with the layout that they have on the host.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringMap.h>
 
 #include <deque>
@@ -70,6 +71,9 @@ public:
   TypeTable(const TypeTable&) = delete;
   TypeTable& operator=(const TypeTable&) = delete;
 
+  /// Of `half` to `half4`, only these become built-in names. See source/half_types.h.
+  void nameHalves(llvm::ArrayRef<std::string> names);
+
   const Type* error() const { return &types_.front(); }
   const Type* voidType() const { return builtins_.lookup("void"); }
   const Type* numeric(Scalar scalar, unsigned width = 1) const;
@@ -78,7 +82,7 @@ public:
   /// Sets the members' offsets as a C compiler does.
   const Type* record(std::string name, std::vector<Type::Member> members);
 
-  /// What reading a variable of this type gives: `fixed` and `shortfixed` are floats in a kernel.
+  /// What reading a variable of this type gives: `fixed`, `shortfixed` and `half` are floats.
   const Type* valueType(const Type* type) const;
   /// Whether a kernel may take storage of one type for that of the other.
   bool areAlike(const Type* a, const Type* b) const;

@@ -12,7 +12,7 @@ using Kind = Expr::Kind;
 
 /// The argument of a built-in that it writes to, or null.
 const Expr* targetOf(const Expr& call) {
-  if (call.builtin == Builtin::Modf || call.builtin == Builtin::Frexp) return call.operands[1];
+  if (writesSecondArgument(call.builtin)) return call.operands[1];
   const bool isAtomic = call.builtin >= Builtin::AtomicAdd && call.builtin <= Builtin::AtomicOr;
   return isAtomic || call.builtin == Builtin::Push ? call.operands[0] : nullptr;
 }
@@ -48,7 +48,7 @@ public:
     // The one output of a kernel that has other effects may be there only to give it a range.
     const bool needsRange = llvm::count_if(function.parameters, has(Role::Output)) == 1 &&
                             (llvm::any_of(function.parameters, has(Role::Scatter)) ||
-                             !function.calls.empty() || function.prints);
+                             !function.calls.empty() || function.prints || function.asserts);
     for (const Variable* parameter : function.parameters) {
       if (parameter->role == Role::Vout && !pushed_.contains(parameter)) {
         diagnostics.report(parameter->location, Diag::NeverWritten, "vout", parameter->name,

@@ -1,5 +1,7 @@
 #include "source/outline.h"
 
+#include "source/half_types.h"
+
 namespace brcc {
 namespace {
 
@@ -281,7 +283,12 @@ std::optional<size_t> matchKernelHead(const TokenView& tokens, size_t first) {
 }
 
 Outline outlineSource(const PreprocessedSource& source, Diagnostics& diagnostics) {
-  return Outliner(source, diagnostics).run();
+  Outline outline = Outliner(source, diagnostics).run();
+  KernelSource& kernels = outline.kernelSource;
+  kernels.dropsAssertions = source.dropsAssertions;
+  kernels.halfTypes = halfTypesOf(source);
+  outline.typeNames.insert(kernels.halfTypes.begin(), kernels.halfTypes.end());
+  return outline;
 }
 
 std::vector<bool> withDependencies(const PreprocessedSource& source, const Outline& outline,

@@ -70,6 +70,10 @@ struct PreprocessedSource {
   std::vector<Token> tokens;
   /// The compiler's own integer macros that the user's text has expanded, with their values.
   std::map<std::string, std::string> compilerMacros;
+  /// Those of `half` to `half4` that another library's header declares as types.
+  std::set<std::string> foreignHalfTypes;
+  /// Whether NDEBUG is defined at the end.
+  bool dropsAssertions = false;
 };
 
 /// Whether the name ends in `.br`, `.brh`, `.bri` or `.brhi`, in either case.

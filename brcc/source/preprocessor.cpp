@@ -11,6 +11,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 
+#include "source/half_types.h"
 #include "support/limits.h"
 
 namespace brcc {
@@ -75,7 +76,9 @@ public:
       if (token.isAnnotation()) continue;
       const auto file = userFileOf(manager_.getExpansionLoc(token.getLocation()));
       if (file) source_.tokens.push_back(convert(token, *file));
+      if (!file) noteForeignHalf(token);
     }
+    source_.dropsAssertions = preprocessor_.isMacroDefined("NDEBUG");
     for (const auto& [id, file] : userFiles_) readAsWritten(id, file);
   }
 
@@ -106,6 +109,17 @@ private:
     diagnostics_.report(locate(manager_.getExpansionLoc(token.getLocation())),
                         Diag::MacroExpansionTooLarge, limits::kMacroTokens);
     llvm::sys::Process::Exit(1, /*NoCleanup=*/true);
+  }
+
+  void noteForeignHalf(const clang::Token& token) {
+    namespace tok = clang::tok;
+    const clang::IdentifierInfo* word = token.getIdentifierInfo();
+    if ((namesType_ || isInTypedef_) && word && isHalfName(word->getName())) {
+      const auto header = manager_.getFilename(manager_.getExpansionLoc(token.getLocation()));
+      if (!header.ends_with("brook/binary16.h")) source_.foreignHalfTypes.emplace(word->getName());
+    }
+    namesType_ = token.isOneOf(tok::kw_class, tok::kw_struct, tok::kw_using);
+    isInTypedef_ = token.is(tok::kw_typedef) || (isInTypedef_ && token.isNot(tok::semi));
   }
 
   static bool dependsOnFlags(const SourceFile& file, uint32_t offset) {
@@ -281,6 +295,9 @@ private:
   clang::SourceLocation furthest_;
   size_t macroTokens_ = 0;
   bool isInUserFile_ = false;
+  /// What the next token of a system header follows.
+  bool namesType_ = false;
+  bool isInTypedef_ = false;
 };
 
 class RecordAction : public clang::PreprocessorFrontendAction {

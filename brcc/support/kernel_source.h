@@ -60,6 +60,10 @@ struct KernelSource {
   /// The reduce functions that host code gives to streamGatherOp or streamScatterOp, which apply
   /// them in order. So they need not be associative.
   llvm::StringSet<> indexedOperators;
+  /// See source/half_types.h.
+  std::vector<std::string> halfTypes;
+  /// Whether NDEBUG is defined.
+  bool dropsAssertions = false;
 };
 
 }  // namespace brcc

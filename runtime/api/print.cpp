@@ -10,6 +10,7 @@
 #include "base/element_type.h"
 #include "base/fail.h"
 #include "base/host_vector.h"
+#include "brook/binary16.h"
 #include "brook/stream_operators.h"
 
 namespace brook::detail {
@@ -51,6 +52,7 @@ std::string formatScalar(abi::Scalar scalar, const std::byte* source) {
   case abi::Scalar::Double: return formatReal(load<double>(source));
   case abi::Scalar::Fixed: return formatReal(load<uint8_t>(source) / double{UINT8_MAX});
   case abi::Scalar::ShortFixed: return formatReal(load<uint16_t>(source) / double{UINT16_MAX});
+  case abi::Scalar::Half: return formatReal(load<binary16::half>(source));
   }
   __builtin_unreachable();
 }

@@ -29,9 +29,10 @@ constexpr ScalarInfo kScalars[] = {
     {{"double", "double2", "double3", "double4"}, 8},
     {{"fixed", "fixed2", "fixed3", "fixed4"}, 1},
     {{"shortfixed", "shortfixed2", "shortfixed3", "shortfixed4"}, 2},
+    {{"half", "half2", "half3", "half4"}, 2},
 };
 constexpr size_t kScalarCount = std::size(kScalars);
-static_assert(kScalarCount == static_cast<size_t>(abi::Scalar::ShortFixed) + 1);
+static_assert(kScalarCount == static_cast<size_t>(abi::Scalar::Half) + 1);
 
 struct BuiltinTypes {
   constexpr BuiltinTypes() {

@@ -20,7 +20,7 @@ constexpr int kWidths = 4;
 constexpr Scalar kScalars[] = {Scalar::Float,  Scalar::Double, Scalar::Fixed, Scalar::ShortFixed,
                                Scalar::Bool,   Scalar::Char,   Scalar::UChar, Scalar::Short,
                                Scalar::UShort, Scalar::Int,    Scalar::UInt,  Scalar::Long,
-                               Scalar::ULong};
+                               Scalar::ULong,  Scalar::Half};
 
 struct Record {
   std::vector<abi::Field> fields;

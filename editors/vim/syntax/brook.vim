@@ -5,12 +5,13 @@ endif
 runtime! syntax/cpp.vim
 
 let s:builtins =<< trim END
-  abs acos all any asin atan atan2 atomicAdd atomicAnd atomicCompareExchange atomicExchange
-  atomicMax atomicMin atomicOr ceil clamp clz cos cosh cross ctz degrees distance dot erf exp exp2
-  fabs floor fma fmax fmin fmod frac frc frexp groupId groupSize instance instanceInGroup isfinite
-  isinf isnan ldexp len length lerp log log10 log2 max min modf mul_hi normalize pack_4ubyte
-  popcount pow printf push radians rotate round rsqrt saturate sign sin sinh smoothstep sqrt step
-  syncGroup tan tanh trunc unpack_4ubyte
+  abs acos acosh all any asin asinh assert atan atan2 atanh atomicAdd atomicAnd
+  atomicCompareExchange atomicExchange atomicMax atomicMin atomicOr cbrt ceil clamp clz copysign cos
+  cosh cross ctz degrees distance dot erf erfc exp exp2 expm1 fabs floor fma fmax fmin fmod frac frc
+  frexp groupId groupSize hypot instance instanceInGroup isfinite isinf isnan ldexp len length lerp
+  lgamma log log10 log1p log2 max min modf mul_hi normalize pack_4ubyte popcount pow printf push
+  radians rint rotate round rsqrt saturate sign sin sincos sinh smoothstep sqrt step syncGroup tan
+  tanh tgamma trunc unpack_4ubyte
 END
 
 syntax keyword brookKeyword discard indexof
@@ -19,7 +20,7 @@ syntax match brookQualifier /\v<%(kernel|reduce|out|iter|vout|shared)>\ze%(\s+\w
 syntax match brookQualifier /\v<vout\ze\s*\[[^]]*\]\s*\w/
 syntax match brookAttribute /\v<%(Attribute\ze\s*\[|GroupSize\ze\s*\()/
 syntax match brookStream /<>/
-syntax match brookType /\v<%(bool|char|uchar|short|ushort|int|uint|long|ulong|float|double|fixed|shortfixed)[234]?>/
+syntax match brookType /\v<%(bool|char|uchar|short|ushort|int|uint|long|ulong|float|double|fixed|shortfixed|half)[234]?>/
 syntax match brookBuiltin /\v<%(as_\l+[234]?|stream\u\w*|iter)\ze\s*\(/
 execute 'syntax match brookBuiltin /\v%(\.|-\>|::)@2<!<%('
       \ .. join(split(join(s:builtins)), '|') .. ')\ze\s*\(/'

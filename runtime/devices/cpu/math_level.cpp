@@ -109,22 +109,22 @@ void trigonometric(T* result, const T* a, uint32_t count) {
   }
 }
 
-// SLEEF's sinh and cosh overflow a little early. Beyond the limit, e^-x is far too small to matter.
-template <class T>
-void repairOverflow(T* result, const T* argument, uint32_t count, bool isOdd) {
-  constexpr T kLimit = sizeof(T) == sizeof(float) ? 88 : 709;
-  for (uint32_t lane = 0; lane < count; ++lane) {
-    const double x = argument[lane];
-    if (__builtin_fabs(x) > kLimit) result[lane] = static_cast<T>(isOdd ? ::sinh(x) : ::cosh(x));
-  }
-}
-
-template <class T, auto Function, bool IsOdd>
-void hyperbolic(T* result, const T* a, uint32_t count) {
+// Some of SLEEF's functions overflow early. Arguments beyond a limit are rare, and go to libm.
+template <class T, auto Function, double (*Exact)(double), T Limit>
+void bounded(T* result, const T* a, uint32_t count) {
   T arguments[16];
   memcpy(arguments, a, count * sizeof(T));
   Function(result, arguments, count);
-  repairOverflow(result, arguments, count, IsOdd);
+  for (uint32_t lane = 0; lane < count; ++lane) {
+    const double x = arguments[lane];
+    if (__builtin_fabs(x) > Limit) result[lane] = static_cast<T>(Exact(x));
+  }
+}
+
+/// `lgamma` itself writes a global variable.
+double logGamma(double x) {
+  int sign = 0;
+  return ::lgamma_r(x, &sign);
 }
 
 // With a quotient below 2^24, the double quotient truncates to the true one, and both the product
@@ -187,10 +187,17 @@ constexpr MathTable makeTable() {
   table.f64.sin = trigonometric<double, sinDoubles>;
   table.f64.cos = trigonometric<double, cosDoubles>;
   table.f64.tan = trigonometric<double, tanDoubles>;
-  table.f32.sinh = hyperbolic<float, sinhFloats, true>;
-  table.f32.cosh = hyperbolic<float, coshFloats, false>;
-  table.f64.sinh = hyperbolic<double, sinhDoubles, true>;
-  table.f64.cosh = hyperbolic<double, coshDoubles, false>;
+#define BROOK_BOUND(name, exact, floatLimit, doubleLimit)           \
+  table.f32.name = bounded<float, name##Floats, exact, floatLimit>; \
+  table.f64.name = bounded<double, name##Doubles, exact, doubleLimit>;
+  BROOK_BOUND(sinh, ::sinh, 88.0F, 709.0)
+  BROOK_BOUND(cosh, ::cosh, 88.0F, 709.0)
+  BROOK_BOUND(asinh, ::asinh, 1e18F, 1e150)
+  BROOK_BOUND(acosh, ::acosh, 1e18F, 1e150)
+  BROOK_BOUND(log1p, ::log1p, 1e37F, 1e306)
+  BROOK_BOUND(expm1, ::expm1, 88.0F, 709.0)
+  BROOK_BOUND(lgamma, logGamma, 1e6F, 1e14)
+  BROOK_BOUND(tgamma, ::tgamma, 30.0F, 160.0)
   return table;
 }
 

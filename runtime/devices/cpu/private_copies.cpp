@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <span>
@@ -25,6 +26,9 @@ constexpr uint64_t kMergeGrain = uint64_t{1} << 15;
 
 template <class T>
 T identityOf(Accumulation kind) {
+  // The least and the greatest of floats ignore one NaN.
+  if (std::is_floating_point_v<T> && kind != Accumulation::Add)
+    return std::numeric_limits<T>::quiet_NaN();
   switch (kind) {
   case Accumulation::Min: return std::numeric_limits<T>::max();
   case Accumulation::Max: return std::numeric_limits<T>::lowest();
@@ -36,7 +40,8 @@ T identityOf(Accumulation kind) {
 template <class T>
 T combined(Accumulation kind, T a, T b) {
   if constexpr (std::is_floating_point_v<T>) {
-    return a + b;
+    if (kind == Accumulation::Add) return a + b;
+    return kind == Accumulation::Min ? std::fmin(a, b) : std::fmax(a, b);
   } else {
     switch (kind) {
     case Accumulation::Min: return std::min(a, b);

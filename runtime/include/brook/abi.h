@@ -28,6 +28,7 @@ enum class Scalar : uint8_t {
   Double,
   Fixed,
   ShortFixed,
+  Half,
 };
 
 /// A scalar or a packed vector inside an element.
@@ -332,8 +333,8 @@ extern "C" __attribute__((visibility("default"))) void brook_retire_module(
 // Note [Vector math]
 // Native code calls these functions of libbrook, where NAME is brook_math_FUNCTION_f32 or _f64:
 //   extern "C" void NAME(T* result, const T* a, uint32_t count) for sin, cos, tan, asin, acos,
-//   atan,
-//     sinh, cosh, tanh, exp, exp2, log, log2, log10 and erf;
+//     atan, their hyperbolic forms, exp, exp2, expm1, log, log2, log10, log1p, cbrt, erf, erfc,
+//     lgamma and tgamma;
 //   with a second operand, `const T* b`, for atan2, pow and fmod; and with a third for fma.
 // The count is 1, 4, 8 or 16, and the pointers are aligned to T only. Results meet OpenCL's error
 // bounds, and fmod and fma are exact.
