@@ -1,5 +1,6 @@
 # The standard library is written in Brook and linked into libbrook, so it needs brcc to build.
-set(topics cluster_sets compact holes k_means min_max move radix_sort sort_rows sums)
+set(topics cluster_sets compact fill histogram holes k_means min_max move radix_sort runs search
+  sort_rows sums)
 
 set(include_directories ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include
   ${PROJECT_SOURCE_DIR}/brcc/host/include)

@@ -71,13 +71,15 @@ stream reinterpret(const stream& source, const abi::ElementType* type, const Sha
       fail("reinterpret: the new shape has ", bytes, " bytes, but the stream has ", window.bytes());
     if (bytes == 0) return stream(type, shape);
 
-    const auto view = viewFrom(window.view.offset * window.type->size, extents, type->size);
-    const bool hasGaps = window.storage->isPinned() && window.storage->loan()->hasGaps();
-    if (view && window.isDense && !hasGaps) {
-      stream alias = makeHandle({window.storage, keepType(*type), shape.rank, *view});
+    const auto aliasOf = [&](const abi::View& view) {
+      stream alias = makeHandle({window.storage, keepType(*type), shape.rank, view});
       HandleAccess::of(alias)->isView = !HandleAccess::of(alias)->isWhole;
       return alias;
-    }
+    };
+    if (type->size == window.type->size && shape == source.shape()) return aliasOf(window.view);
+    const auto view = viewFrom(window.view.offset * window.type->size, extents, type->size);
+    const bool hasGaps = window.storage->isPinned() && window.storage->loan()->hasGaps();
+    if (view && window.isDense && !hasGaps) return aliasOf(*view);
     const stream dense = scratch(window.type, source.shape());
     dense.assign(source);
     return reinterpret(dense, type, shape);

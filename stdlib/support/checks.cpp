@@ -44,6 +44,13 @@ abi::Field numberField(Name name, const stream& input) {
   return type.fields[0];
 }
 
+abi::Field summableField(Name name, const stream& input) {
+  const abi::Field field = numberField(name, input);
+  if (field.scalar == abi::Scalar::Bool || field.scalar > abi::Scalar::Double)
+    refuse(name, "cannot sum %s", input.elementType()->name);
+  return field;
+}
+
 unsigned floatWidth(Name name, const stream& input) {
   checkedCount(name, input);
   const abi::ElementType& type = *input.elementType();

@@ -18,6 +18,14 @@ void requireCount(Name name, const stream& input, int count, const char* model,
 /// The one field of a scalar or vector type. Throws for a struct.
 abi::Field numberField(Name name, const stream& input);
 
+/// The same for one that can be added up.
+abi::Field summableField(Name name, const stream& input);
+
+inline bool isSignedInteger(abi::Scalar scalar) {
+  using enum abi::Scalar;
+  return scalar == Char || scalar == Short || scalar == Int || scalar == Long;
+}
+
 /// The number of components of a stream of float to float4. Throws for any other.
 unsigned floatWidth(Name name, const stream& input);
 
@@ -44,6 +52,15 @@ void withUnsignedType(unsigned bytes, Visitor visit) {
   case 4: return visit(uint());
   default: return visit(ulong());
   }
+}
+
+/// Calls `visit` with a zero that adds as a number of `field` does. Signed integers wrap, so they
+/// add as unsigned ones do.
+template <class Visitor>
+void withSumType(abi::Field field, Visitor visit) {
+  if (field.scalar == abi::Scalar::Float) return visit(float());
+  if (field.scalar == abi::Scalar::Double) return visit(double());
+  withUnsignedType(detail::builtinType(field.scalar, 1)->size, visit);
 }
 
 /// A scratch stream whose element i has the bytes of element `positions[i]` of `items`.

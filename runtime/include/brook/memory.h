@@ -13,8 +13,8 @@ namespace brook::memory {
 BROOK_API stream scratch(const abi::ElementType* type, const Shape& shape);
 
 /// The first bytes of `source`, in row-major order, under another type and shape. It shares
-/// the memory, unless `source` is a view that has gaps or that starts inside a row of the new
-/// shape, and then it is a copy.
+/// the memory if the shape and the size of an element stay. Otherwise it is a copy if `source` has
+/// gaps, or starts inside a row of the new shape.
 BROOK_API stream reinterpret(const stream& source, const abi::ElementType* type,
                              const Shape& shape);
 

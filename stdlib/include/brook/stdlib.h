@@ -6,6 +6,7 @@
 #include <brook/stdlib/functions.h>
 
 #include "stdlib/merge_sort.br"
+#include "stdlib/reduce_by_key.br"
 #include "stdlib/scan.br"
 #include "stdlib/sort_by.br"
 #include "stdlib/sort_list.br"

@@ -10,6 +10,7 @@
 
 #include "brook/Stream.h"
 #include "brook/stdlib/holes.h"
+#include "brook/stdlib/keyed.h"
 #include "brook/stdlib/output.h"
 
 namespace brook {
