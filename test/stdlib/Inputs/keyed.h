@@ -11,10 +11,10 @@
 
 using brook::stream;
 
-/// Around the eight marks of a word, the chunks of runs and of histograms, and 16 such chunks.
+/// Around the 64 marks of a word, the chunks of runs and of histograms, and 16 such chunks.
 inline std::vector<int> keyedSizes() {
-  if (isSimulated()) return {0, 1, 9, 33, 520};
-  if (!isNative()) return {0, 1, 31, 32, 33, 513, 16384, 16385, 131073};
+  if (isSimulated()) return {0, 1, 65, 1030};
+  if (!isNative()) return {0, 1, 63, 64, 65, 1025, 16384, 16385, 131073};
   return {0,     1,     2,     7,      8,      9,      15,     16,     17,
           31,    32,    33,    63,     64,     65,     255,    257,    16383,
           16384, 16385, 32769, 131071, 131072, 131073, 262144, 262145, 278529};
@@ -80,8 +80,8 @@ void checkHistogram(int count, int bins) {
 
 inline void testHistograms() {
   for (const int size : keyedSizes()) checkHistogram<int>(size, 100);
-  for (const int bins : {0, 1, 257, 2047, 2048, 70000}) {
-    if (isSimulated() && bins != 2048) continue;
+  for (const int bins : {0, 1, 257, 2063, 2064, 70000}) {
+    if (isSimulated() && bins != 2064) continue;
     checkHistogram<int>(3001, bins);
     checkHistogram<signed char>(501, bins);
     checkHistogram<ushort>(501, bins);
@@ -132,7 +132,7 @@ inline void testRuns() {
   checkRuns<short, uchar, 4>(size, 5);
 
   GIVEN("runs that end where chunks do");
-  std::vector<int> steps(isSimulated() ? 96 : 3 * 16384);
+  std::vector<int> steps(isSimulated() ? 3 * 64 : 3 * 16384);
   for (size_t at = 0; at < steps.size(); at++) steps[at] = 3 * at / steps.size();
   stream keys, totals;
   EXPECT(streamReduceByKey(upload(steps), upload(steps), keys, totals) == 3);
