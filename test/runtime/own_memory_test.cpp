@@ -88,7 +88,7 @@ TEST(Wrap, NeverWritesConstantMemory) {
 TEST(Wrap, OverlappingStreamsActLikeViews) {
   Values memory = countingTo(6);
   const Words low = Words::wrap(memory.data(), {4});
-  const Words high = Words::wrap(memory.data() + 2, {4});
+  const Words high = Words::wrap(memory.data() + 2, 4);
   blend(0, low, low, high);
   EXPECT_EQ(low.toVector(), (Values{0, 1, 0, 4}));
   mirror(high, low);
@@ -177,7 +177,7 @@ TEST(Reshape, RefusesAnotherCountAndGaps) {
   const Words padded = Words::wrap(memory, {2, 4}, 5 * sizeof(uint));
   EXPECT_ERROR(padded.reshape({3, 3}),
                "has 9 elements, but the stream of shape <2, 4> has 8 [R0102]");
-  EXPECT_ERROR(padded.reshape({8}), "[R0103]");
+  EXPECT_ERROR(padded.reshape(8), "[R0103]");
   EXPECT_ERROR(Words(Shape{2, 4}).domain(int2(0, 0), int2(2, 2)).reshape({4}), "[R0103]");
   const Words row = padded.domain(int2(0, 1), int2(4, 2)).reshape({2, 2});
   EXPECT_EQ(row.domain(int2(1, 0), int2(2, 2)).toVector(), (Values{6, 8}));

@@ -40,8 +40,7 @@ BROOK_INLINE HostArray hostArrayOf(const volatile T* first, size_t bytes = kUnkn
           __builtin_object_size(const_cast<const T*>(first), 0) > bytes};
 }
 
-/// A pitch has a type of its own choosing, so that 0 and NULL are not as good a match for the
-/// flags.
+/// For an overload that takes any integer exactly, so that 0, NULL and `{8}` are never ambiguous.
 template <class T>
 using IfInteger = decltype(T() % 1);
 
@@ -174,6 +173,10 @@ public:
 
   /// Another handle to the same elements, which must be as many and have no gaps between them.
   stream reshape(const Shape& shape) const;
+  template <class Count, class = detail::IfInteger<Count>>
+  stream reshape(Count count) const {
+    return reshape(Shape(count));
+  }
 
   /// Whether this is an empty handle, as `float s<>` declares.
   bool isNull() const noexcept { return !handle_; }

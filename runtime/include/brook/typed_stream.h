@@ -68,6 +68,10 @@ public:
   static Stream wrap(const T* data, const Shape& shape, size_t rowBytes = 0) {
     return wrapRows(type(), data, shape, rowBytes, accessTo(data));
   }
+  template <class Element, class Count, class = detail::IfInteger<Count>>
+  static Stream wrap(Element* data, Count count) {
+    return wrap(data, Shape(count));
+  }
   /// The same for a container, which must be long enough.
   template <class Range, class Element = detail::ElementOf<Range>>
   static Stream wrap(Range& values, const Shape& shape, size_t rowBytes = 0) {
@@ -118,6 +122,10 @@ public:
   }
 
   Stream reshape(const Shape& shape) const { return stream::reshape(shape); }
+  template <class Count, class = detail::IfInteger<Count>>
+  Stream reshape(Count count) const {
+    return stream::reshape(count);
+  }
 
 private:
   static Access accessTo(const void*) { return Access::ReadOnly; }

@@ -60,6 +60,9 @@ inline void testFill() {
   EXPECT(holds<float2>(filled(stream::create<float2>(1), kEmpty), {float2(-1)}));
   EXPECT(holds<uchar>(filled(stream::create<uchar>(1), 300.5), {255}));
   EXPECT(holds<half>(filled(stream::create<half>(1), 0.25), {0.25f}));
+  using Pair = std::array<int, 2>;
+  EXPECT(holds<Pair>(filled(upload<Pair>({{1, 2}}), 0), {{0, 0}}));
+  EXPECT_REFUSAL("'value'", streamFill(stream::create<Pair>(1), 1));
   EXPECT_REFUSAL("'value'", streamFill(stream::create<float>(1), float2(1, 2)));
   EXPECT_REFUSAL("'s'", streamFill(stream(), 1));
 }
