@@ -2,6 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS brcc brook EXPORT BrookTargets RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS brook_tbb DESTINATION lib)
 install(TARGETS brook-devices DESTINATION libexec/brook)
 install(DIRECTORY runtime/include/brook brcc/host/include/brook DESTINATION include)
 install(DIRECTORY stdlib/include/ DESTINATION include/brook/source)

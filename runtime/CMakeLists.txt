@@ -16,7 +16,7 @@ set_target_properties(brook PROPERTIES
 target_include_directories(brook
   INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_features(brook INTERFACE cxx_std_17)
-target_link_libraries(brook PRIVATE OpenCL::OpenCL TBB::tbb ${SLEEF_LIBRARY})
+target_link_libraries(brook PRIVATE OpenCL::OpenCL ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS})
 # Worker threads and exit handlers run the library's code, so it must never be unloaded.
 target_link_options(brook PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
@@ -34,7 +34,7 @@ endfunction()
 function(brook_add_layer folder)
   cmake_path(GET folder FILENAME name)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "math_level.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(math_level|tbb_module).cpp$")
   brook_add_part(brook_${name} ${sources})
   target_include_directories(brook_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
@@ -43,7 +43,15 @@ foreach(folder base device devices/cpu devices/opencl stream call fusion api com
   brook_add_layer(${folder})
 endforeach()
 target_compile_definitions(brook_cpu PRIVATE BROOK_PLAIN_THREADS=$<BOOL:${BROOK_PLAIN_THREADS}>)
-target_link_libraries(brook_cpu PRIVATE TBB::tbb)
+
+# See Note [oneTBB is loaded late].
+add_library(brook_tbb MODULE devices/cpu/tbb_module.cpp)
+set_target_properties(brook_tbb PROPERTIES OUTPUT_NAME brook-tbb CXX_VISIBILITY_PRESET hidden)
+target_include_directories(brook_tbb PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(brook_tbb PRIVATE TBB::tbb)
+target_compile_definitions(brook_cpu PRIVATE BROOK_TBB_MODULE="libbrook-tbb.so")
+add_dependencies(brook brook_tbb)
+
 target_compile_definitions(brook_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(brook_opencl PRIVATE OpenCL::OpenCL)
 # Iterators must round as they do in kernels, also on hosts that have a fused multiply-add.

@@ -1,57 +1,50 @@
-// All that the runtime uses of oneTBB.
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/partitioner.h>
-#include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
+// Note [oneTBB is loaded late]
+// A process has one libtbb.so.12, and Intel's OpenCL driver does not load with an older one than
+// its own. So libbrook links none. A module beside it does, which is loaded when `cpu` first needs
+// threads, and takes the copy of an installed driver if there is one.
+#include <dlfcn.h>
 
-#include <optional>
+#include <filesystem>
 
+#include "base/installed_drivers.h"
 #include "devices/cpu/threads.h"
 
 namespace brook::detail {
 namespace {
 
-class TbbThreads final : public Threads {
-public:
-  explicit TbbThreads(unsigned count) : count_(count) {
-    if (count == 0) return;
-    // This limit holds for the whole process, so it is only ever raised.
-    if (count > static_cast<unsigned>(tbb::info::default_concurrency()))
-      limit_.emplace(tbb::global_control::max_allowed_parallelism, count);
-    arena_.emplace(static_cast<int>(count));
-  }
+namespace fs = std::filesystem;
 
-  unsigned count() const override {
-    return arena_ ? count_ : tbb::this_task_arena::max_concurrency();
-  }
+fs::path findModule() noexcept {
+  Dl_info library = {};
+  if (!dladdr(reinterpret_cast<void*>(&findModule), &library)) return {};
+  std::error_code failure;
+  return fs::canonical(library.dli_fname, failure).replace_filename(BROOK_TBB_MODULE);
+}
 
-private:
-  void run(uint64_t tasks, Task* task, const void* context) override {
-    // The program may use oneTBB too. While this thread holds claims it must not take up one of the
-    // program's tasks, and cancelling those must not cut a kernel short.
-    const auto runIsolated = [&] {
-      tbb::this_task_arena::isolate([&] {
-        tbb::task_group_context group(tbb::task_group_context::isolated);
-        tbb::parallel_for(
-            uint64_t{0}, tasks, [&](uint64_t index) { task(context, index); },
-            tbb::simple_partitioner(), group);
-      });
-    };
-    arena_ ? arena_->execute(runIsolated) : runIsolated();
-  }
+/// Found as libbrook is loaded, since its own path may be relative, and never destroyed.
+const fs::path& modulePath = *new fs::path(findModule());
 
-  unsigned count_;
-  std::optional<tbb::global_control> limit_;
-  /// Without one, tasks run in the caller's arena.
-  std::optional<tbb::task_arena> arena_;
-};
+void* loadModule() {
+  void* ofDriver = nullptr;
+  for (const fs::path& driver : installedDrivers()) {
+    if (!ofDriver && driver.is_absolute())
+      ofDriver = dlopen((driver.parent_path() / "libtbb.so.12").c_str(), RTLD_NOW);
+  }
+  void* module = dlopen(modulePath.c_str(), RTLD_NOW);
+  if (module || !ofDriver) return module;
+  dlclose(ofDriver);
+  return dlopen(modulePath.c_str(), RTLD_NOW);
+}
 
 }  // namespace
 
 std::shared_ptr<Threads> makeTbbThreads(unsigned count) {
-  return std::make_shared<TbbThreads>(count);
+  static void* const kModule = loadModule();
+  // A driver may have brought in a oneTBB that is too old for the module.
+  if (!kModule) return makePlainThreads(count);
+  const auto make =
+      reinterpret_cast<decltype(&brook_new_tbb_threads)>(dlsym(kModule, "brook_new_tbb_threads"));
+  return std::shared_ptr<Threads>(make(count));
 }
 
 }  // namespace brook::detail

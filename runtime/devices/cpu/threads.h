@@ -43,6 +43,8 @@ private:
 
 /// oneTBB's workers, which the program may be using too.
 std::shared_ptr<Threads> makeTbbThreads(unsigned count);
+/// What libbrook-tbb.so exports for that.
+extern "C" __attribute__((visibility("default"))) Threads* brook_new_tbb_threads(unsigned count);
 
 /// Threads that are started for each launch. oneTBB's workers do not survive a fork, and TSan
 /// cannot see how it orders its tasks.
