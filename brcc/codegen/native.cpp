@@ -86,10 +86,11 @@ std::string compileNative(llvm::StringRef source, const Level& level, NativeOutp
 
 void checkOpenCl(llvm::StringRef source) {
   clang::SyntaxOnlyAction action;
-  runClang(source,
-           {"-triple", "spir64", "-finclude-default-header", "-fdeclare-opencl-builtins",
-            "-internal-isystem", (BROOK_CLANG_RESOURCE_DIR "/include")},
-           action);
+  runClang(
+      source,
+      {"-triple", "spir64", "-DBROOK_EVERY_KERNEL", "-finclude-default-header",
+       "-fdeclare-opencl-builtins", "-internal-isystem", (BROOK_CLANG_RESOURCE_DIR "/include")},
+      action);
 }
 
 }  // namespace brcc::codegen

@@ -66,21 +66,38 @@ std::string printEntry(const EntryPoint& entry, Dialect dialect, Library& librar
   return printBlock(block, printer, function.blockSize) + head + " {\n" + preamble + body + "}\n";
 }
 
-/// What OpenCL 1.2 promises on every device.
-constexpr uint64_t kSureSharedBytes = 32 * 1024;
+std::string printForDriver(const EntryPoint& entry, Dialect dialect, Library& library) {
+  std::string kernel = printEntry(entry, dialect, library);
+  const Needs needs = needsOf(entry.function);
+  if (entry.withoutDoubles)
+    kernel += "#else\n" + printEntry({entry.symbol, *entry.withoutDoubles}, dialect, library);
+  if (needs.doubles) kernel = "#ifdef cl_khr_fp64\n" + kernel + "#endif\n";
+  if (needs.longAtomics) kernel = "#ifdef BROOK_LONG_ATOMICS\n" + kernel + "#endif\n";
 
-uint64_t sharedBytes(const ir::Function& function) {
+  // OpenCL 1.2 promises this much shared memory, and drivers take some of it for themselves.
+  constexpr uint32_t kSureBytes = 32 * 1024;
+  const bool mayBeRefused =
+      dialect.isGpu() &&
+      std::max(arrayBytes(entry.function, ir::Memory::Kind::Shared),
+               arrayBytes(entry.function, ir::Memory::Kind::Private)) >= kSureBytes;
+  // See Note [Kernels alone] in brook/abi.h.
+  return formatv("#if {0} || defined(BROOK_ALONE_{1})\n{2}#endif\n",
+                 mayBeRefused ? "defined(BROOK_EVERY_KERNEL)" : "!defined(BROOK_ALONE)",
+                 entry.symbol, kernel);
+}
+
+}  // namespace
+
+uint32_t arrayBytes(const ir::Function& function, ir::Memory::Kind kind) {
   llvm::DenseSet<const ir::Memory*> seen;
   uint64_t bytes = 0;
   ir::walk(function.body, [&](const ir::Instruction& instruction) {
     const ir::Memory* memory = instruction.memory;
-    if (memory && memory->kind == ir::Memory::Kind::Shared && seen.insert(memory).second)
+    if (memory && memory->kind == kind && seen.insert(memory).second)
       bytes += llvm::alignTo(memory->count * memory->elementSize, 8);
   });
-  return bytes;
+  return std::min<uint64_t>(bytes, UINT32_MAX);
 }
-
-}  // namespace
 
 Needs needsOf(const ir::Function& function) {
   Needs needs;
@@ -103,17 +120,7 @@ std::string printProgram(llvm::ArrayRef<EntryPoint> entries, Dialect dialect) {
   Library library(dialect);
   std::string text;
   for (const EntryPoint& entry : entries) {
-    std::string kernel = printEntry(entry, dialect, library);
-    const Needs needs = dialect.isNative() ? Needs() : needsOf(entry.function);
-    if (needs.doubles) kernel = "#ifdef cl_khr_fp64\n" + kernel + "#endif\n";
-    if (needs.longAtomics) kernel = "#ifdef BROOK_LONG_ATOMICS\n" + kernel + "#endif\n";
-    if (const uint64_t bytes = sharedBytes(entry.function);
-        dialect.isGpu() && bytes > kSureSharedBytes) {
-      kernel = formatv("#if !defined(BROOK_SHARED_BYTES) || BROOK_SHARED_BYTES >= {0}\n{1}#endif\n",
-                       bytes, kernel)
-                   .str();
-    }
-    text += "\n" + kernel;
+    text += "\n" + (dialect.isNative() ? printEntry : printForDriver)(entry, dialect, library);
   }
   return library.definitions() + text;
 }

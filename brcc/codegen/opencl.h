@@ -1,6 +1,8 @@
 // Prints scheduled functions as one OpenCL C program. See Note [Forms] in brook/abi.h.
 #pragma once
 
+#include <optional>
+
 #include "codegen/dialect.h"
 
 namespace brcc::codegen {
@@ -9,6 +11,8 @@ struct EntryPoint {
   /// Unique in the program.
   std::string symbol;
   ir::Function function;
+  /// What stands in for it on a device without doubles, if only the passes brought those in.
+  std::optional<ir::Function> withoutDoubles = std::nullopt;
 };
 
 /// The extensions that a function cannot do without.
@@ -17,6 +21,9 @@ struct Needs {
   bool longAtomics = false;
 };
 Needs needsOf(const ir::Function& function);
+
+/// The bytes of its shared or its private arrays.
+uint32_t arrayBytes(const ir::Function& function, ir::Memory::Kind kind);
 
 std::string printProgram(llvm::ArrayRef<EntryPoint> entries, Dialect dialect);
 

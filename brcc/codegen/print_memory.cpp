@@ -3,6 +3,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <numeric>
+
 #include "codegen/printer.h"
 #include "ir/launch.h"
 
@@ -78,6 +80,10 @@ std::string Printer::address(const Instruction& access, unsigned field) {
   const std::string index = use(access.operands[0]);
   const std::string pointer =
       formatv("{0} {1}*", dialect_.addressSpace(memory), typeName(memory.fields[field].scalar));
+  if (memory.kind == Memory::Kind::Arguments) {
+    return formatv("((const {0})((const uchar*)args + {1} * {2} + {3}))", pointer, index,
+                   memory.elementSize, memory.fields[0].offset);
+  }
   if (memory.kind == Memory::Kind::Table) return formatv("(({0}){1} + {2})", pointer, name, index);
   if (memory.fields.size() == 1) return formatv("({0} + {1})", name, index);
   if (isHomogeneous(memory))
@@ -91,28 +97,40 @@ std::string Printer::number(const Instruction& access, size_t offset) {
   return address(access, 0) + (offset ? " + " + std::to_string(offset) : "");
 }
 
-/// A GPU moves a float4 in one transaction, if it is asked for one.
-bool Printer::movesWholeElement(const Instruction& access) {
+/// A GPU moves up to 16 aligned bytes in one transaction, if it is asked for a vector. Buffers are
+/// aligned, so every element starts such a word.
+void Printer::moveInWords(const Instruction& access) {
+  constexpr uint32_t kWidestWord = 16;
   const Memory& memory = *access.memory;
-  const auto width = static_cast<unsigned>(memory.fields.size());
+  const Scalar scalar = memory.fields[0].scalar;
+  const Type word{scalar, std::gcd(kWidestWord, memory.elementSize) / bytesOf(scalar)};
   const bool isLoad = access.op == Op::Load;
-  // Only what nobody writes may be loaded beyond the fields that are used.
-  const bool isWanted =
-      isLoad && memory.isReadOnly ? access.fields.size() > 1 : access.fields.size() == width;
-  if (!dialect_.isGpu() || !isVectorElement(memory) || !isWanted) return false;
+  std::map<unsigned, std::map<unsigned, const Value*>> words;
+  for (const auto [i, field] : llvm::enumerate(access.fields))
+    words[field - field % word.lanes][field % word.lanes] =
+        isLoad ? access.results[i] : access.operands[i + 1];
 
-  const Type type{memory.fields[0].scalar, width};
-  const std::string element = formatv("*(global {0}*){1}", typeName(type), address(access, 0));
-  if (isLoad) {
-    const std::string whole = temporary(type, element);
-    for (const auto [result, field] : llvm::zip(access.results, access.fields))
-      define(result, component(whole, field));
-  } else {
-    line() << element << " = " << vectorOf(type, [&](unsigned field) {
-      return use(access.operands[1 + (llvm::find(access.fields, field) - access.fields.begin())]);
-    }) << ";\n";
+  for (const auto& [first, values] : words) {
+    // Only what nobody writes may be loaded beyond the fields that are used.
+    const bool isWhole = values.size() == word.lanes || (isLoad && memory.isReadOnly);
+    if (values.size() == 1 || !isWhole) {
+      for (const auto& [lane, value] : values) {
+        const std::string number = "*" + address(access, first + lane);
+        isLoad ? define(value, number) : void(line() << number << " = " << use(value) << ";\n");
+      }
+      continue;
+    }
+    const std::string whole = formatv("*(global {0}*){1}", typeName(word), address(access, first));
+    if (isLoad) {
+      const std::string loaded = temporary(word, whole);
+      for (const auto& [lane, value] : values)
+        define(value, asType(component(loaded, lane), {scalar}, value->type));
+    } else {
+      line() << whole << " = " << vectorOf(word, [&](unsigned lane) {
+        return asType(use(values.at(lane)), values.at(lane)->type, {scalar});
+      }) << ";\n";
+    }
   }
-  return true;
 }
 
 void Printer::loadLanes(const Instruction& load) {
@@ -219,12 +237,12 @@ void Printer::memory(const Instruction& access) {
   };
   switch (access.op) {
   case Op::Load:
-    if (movesWholeElement(access)) return;
+    if (dialect_.isGpu() && isShuffled(memory)) return moveInWords(access);
     for (const auto [result, field] : llvm::zip(access.results, access.fields))
       define(result, "*" + address(access, field));
     return;
   case Op::Store:
-    if (movesWholeElement(access)) return;
+    if (dialect_.isGpu() && isShuffled(memory)) return moveInWords(access);
     for (const auto [value, field] : llvm::zip(rest, access.fields)) {
       line() << '*' << address(access, field) << " = " << use(value) << ";\n";
     }

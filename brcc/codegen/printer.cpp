@@ -143,6 +143,7 @@ void Printer::loop(const Instruction& loop) {
   }
   const llvm::SaveAndRestore<std::string> enter(exit_, "break");
   if (depth_ < kFlatDepth) {
+    if (loop.immediate == kUnrolled) line() << "#pragma unroll\n";
     line() << "for (;;) {\n";
     block(body, &loop);
     line() << "}\n";

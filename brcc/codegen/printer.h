@@ -56,7 +56,7 @@ private:
   std::string address(const ir::Instruction& access, unsigned field);
   std::string number(const ir::Instruction& access, size_t offset);
   void memory(const ir::Instruction& access);
-  bool movesWholeElement(const ir::Instruction& access);
+  void moveInWords(const ir::Instruction& access);
   void loadLanes(const ir::Instruction& load);
   void storeLanes(const ir::Instruction& store);
   void perLane(const ir::Instruction& access, ir::Op op, ir::Type offsetsType,

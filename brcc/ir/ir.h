@@ -68,6 +68,8 @@ llvm::StringRef spell(AtomicKind kind);
 inline constexpr uint64_t kLikely = 1;
 /// A Gather or a Scatter on such a second path, where small code matters more than speed.
 inline constexpr uint64_t kCold = 1;
+/// A Loop that the driver is asked to unroll. No pass keeps this, so it is set last.
+inline constexpr uint64_t kUnrolled = 1;
 
 /// The bits after the point in the reciprocal that Wrap takes.
 inline constexpr unsigned kWrapShift = 20;
@@ -115,6 +117,8 @@ struct Memory {
     /// One for the work-group, or on a CPU for the task.
     Shared,
     Table,
+    /// Numbers of the argument block, from the field's offset on and `elementSize` apart.
+    Arguments,
   };
 
   struct Field {
@@ -134,7 +138,7 @@ struct Memory {
   bool isStreamed = false;
   /// A table's constants.
   std::vector<const Value*> data;
-  /// If not null, this is that buffer again, with each number as an element of its own.
+  /// If not null, this is that buffer again, cut into elements of another size.
   const Memory* whole = nullptr;
 };
 

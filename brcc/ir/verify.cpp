@@ -47,6 +47,7 @@ bool isWellTypedPure(const Instruction& instruction) {
   case Op::PrefixSum: return keeps(1) && isWide;
   case Op::Abs:
   case Op::Sqrt:
+  case Op::Rsqrt:
   case Op::Floor:
   case Op::Ceil:
   case Op::Trunc: return keeps(1) && isFloat(type.scalar);

@@ -121,12 +121,53 @@ const CompiledKernel::Entry* CompiledKernel::entry(Use use) const {
   return found == entries_.end() ? nullptr : &*found;
 }
 
+ir::Function CompiledKernel::withBoundedPushes(ir::Function scheduled) const {
+  for (const lower::Slot& slot : layout_.slots) {
+    if (slot.role == Role::Vout) passes::boundPushes(scheduled, slot.buffer, slot.offset);
+  }
+  return scheduled;
+}
+
 std::vector<codegen::EntryPoint> CompiledKernel::compileForGpu() {
+  passes::LeanCall call{{}, usesPosition()};
+  for (const lower::Slot& slot : layout_.slots) {
+    if (slot.role != Role::Gather && slot.role != Role::Scatter) continue;
+    call.zeros.push_back(context_.argument(
+        ir::Scalar::U64, slot.offset + offsetof(brook::abi::View, offset), slot.name + "_offset"));
+  }
   std::vector<codegen::EntryPoint> compiled;
+  std::vector<codegen::EntryPoint> lean;
   for (Entry& entry : entries_) {
-    compiled.push_back(
-        {entry.symbol, passes::compileForGpu(entry.forGpu, {.fastMath = fastMath_})});
-    entry.gpuGroup = compiled.back().function.group;
+    // Nearly all the work of a reduction is done in groups.
+    const bool isBusy = !function_.isReduce || entry.use == Use::Helper;
+    const passes::GpuForms forms =
+        passes::compileForGpu(entry.forGpu, {.fastMath = fastMath_}, isBusy ? &call : nullptr);
+    compiled.push_back({entry.symbol, withBoundedPushes(forms.general)});
+    entry.gpuGroup = forms.general.group;
+    entry.sharedBytes = codegen::arrayBytes(forms.general, ir::Memory::Kind::Shared);
+    entry.privateBytes = codegen::arrayBytes(forms.general, ir::Memory::Kind::Private);
+    if (forms.lean) {
+      entry.leanSymbol = entry.symbol + "_lean";
+      lean.push_back({entry.leanSymbol, withBoundedPushes(*forms.lean)});
+    }
+    if (forms.dense) {
+      entry.denseSymbol = entry.symbol + "_dense";
+      entry.denseWidth = forms.dense->width;
+      lean.push_back({entry.denseSymbol, forms.dense->function});
+    }
+  }
+  llvm::append_range(compiled, lean);
+  return compiled;
+}
+
+std::vector<codegen::EntryPoint> CompiledKernel::compileForCpuDriver(passes::Target target) {
+  std::vector<codegen::EntryPoint> compiled = compileForCpu(target);
+  target.remarks = nullptr;
+  target.hasDoubles = false;
+  for (auto [point, entry] : llvm::zip_equal(compiled, entries_)) {
+    point.function = withBoundedPushes(point.function);
+    if (codegen::needsOf(point.function).doubles && !codegen::needsOf(entry.forCpu).doubles)
+      point.withoutDoubles = withBoundedPushes(passes::compileForCpu(entry.forCpu, target));
   }
   return compiled;
 }

@@ -27,6 +27,12 @@ public:
     uint64_t cost;
     /// Known once the GPU form is compiled.
     std::array<uint32_t, 3> gpuGroup{};
+    uint32_t sharedBytes = 0;
+    uint32_t privateBytes = 0;
+    /// Empty where it has none. See Note [Lean entries].
+    std::string leanSymbol = {};
+    std::string denseSymbol = {};
+    uint32_t denseWidth = 0;
   };
 
   /// Lowers the kernel and reports the errors that only then show. `id` is unique in the file.
@@ -44,9 +50,10 @@ public:
   /// Why it cannot reduce, if it is a reduce function that cannot.
   llvm::StringRef refusal() const { return reducer_ ? reducer_->refusal : llvm::StringRef(); }
 
+  /// The general form of each entry comes first, and then the lean ones.
   std::vector<codegen::EntryPoint> compileForGpu();
-  std::vector<codegen::EntryPoint> compileForCpu(passes::Target target);
-  /// The same, and the exclusive form, which drivers do not run.
+  std::vector<codegen::EntryPoint> compileForCpuDriver(passes::Target target);
+  /// With the exclusive form, which drivers do not run.
   std::vector<codegen::EntryPoint> compileNative(const passes::Target& target);
 
   /// The scatters that its main entry has an exclusive form for. See Note [Accumulated scatters].
@@ -64,6 +71,8 @@ private:
   void add(Use use, const char* suffix, ir::Function lowered);
   void addOperatorGroup();
   void addTermEntries();
+  std::vector<codegen::EntryPoint> compileForCpu(passes::Target target);
+  ir::Function withBoundedPushes(ir::Function scheduled) const;
 
   const sema::Function& function_;
   /// Null unless it is a reduce function.

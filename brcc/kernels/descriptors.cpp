@@ -120,10 +120,16 @@ private:
 
   std::string entry(const CompiledKernel::Entry* entry, llvm::StringRef exclusive = "") const {
     if (!entry) return "{}";
-    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u, {5}, {{{6}}}", quoted(entry->symbol),
+    const auto named = [](const std::string& symbol) {
+      return symbol.empty() ? "nullptr" : quoted(symbol);
+    };
+    const std::string gpu =
+        formatv("{0}, {1}, {2}, {3}, {4}", entry->sharedBytes, entry->privateBytes,
+                named(entry->leanSymbol), named(entry->denseSymbol), entry->denseWidth);
+    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u, {5}, {{{6}}, {{{7}}}", quoted(entry->symbol),
                    braced(entry->gpuGroup), braced(entry->forCpu.group), functions(entry->symbol),
                    std::min<uint64_t>(entry->cost, UINT32_MAX),
-                   passes::preferredRows(entry->forCpu), exclusive);
+                   passes::preferredRows(entry->forCpu), exclusive, gpu);
   }
 
   std::string type(const sema::Type& type) {

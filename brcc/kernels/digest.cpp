@@ -21,6 +21,8 @@ brook::abi::Digest digestOf(const CompiledKernel& kernel, std::vector<codegen::E
   for (const lower::Site* site : kernel.sites()) {
     for (const sema::Piece& piece : site->pieces) out << piece.text << piece.conversion << '\n';
   }
+  // The lean forms follow from the others.
+  forGpu.resize(kernel.entries().size());
   // A symbol holds the kernel's place in the file.
   for (codegen::EntryPoint& entry : forGpu) entry.symbol = "entry";
   out << codegen::printProgram(forGpu, {codegen::Dialect::Form::Gpu});

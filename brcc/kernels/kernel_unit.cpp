@@ -120,7 +120,7 @@ struct KernelUnit::State {
         &level == &kDriver && diagnostics.showsRemarks() ? &diagnostics : nullptr};
     std::vector<EntryPoint> entries;
     for (CompiledKernel& kernel : kernels) {
-      llvm::append_range(entries, &level == &kDriver ? kernel.compileForCpu(target)
+      llvm::append_range(entries, &level == &kDriver ? kernel.compileForCpuDriver(target)
                                                      : kernel.compileNative(target));
     }
     return entries;

@@ -15,6 +15,8 @@ struct Target {
   bool fastMath = false;
   /// Where remarks go, or null.
   Diagnostics* remarks = nullptr;
+  /// Whether passes may compute in doubles where the kernel does not.
+  bool hasDoubles = true;
 };
 
 /// Folds constants, shares equal operations and removes dead code.
@@ -29,8 +31,17 @@ void makeIndicesExact(ir::Function& function, const Target& target);
 /// Counts in integers where a loop counts in floats.
 void countInIntegers(ir::Function& function, const Target& target);
 
+/// Reads a constant's arrays in the argument block, where the kernel would have copied them.
+void readConstantsInPlace(ir::Function& function, const Target& target);
+/// Under --fast-math, takes the device's own reciprocal square root.
+void useRsqrt(ir::Function& function, const Target& target);
+/// Drops the stores of a scheduled function that lie beyond a vout, whose View is at `view`.
+void boundPushes(ir::Function& function, const ir::Memory* vout, uint32_t view);
+
 /// Makes one work-item run one instance.
 void scheduleForGpu(ir::Function& function, const Target& target);
+/// The same for a launch that has no fourth axis.
+void scheduleLeanForGpu(ir::Function& function, const Target& target);
 /// Makes one call run a range of instances or work-groups, as sweeps along x.
 void scheduleForCpu(ir::Function& function, const Target& target);
 

@@ -24,8 +24,22 @@ constexpr Pass kCommonPasses[] = {
 };
 
 // The first pass of each list builds a new body, so the function that was given stays whole.
-constexpr Pass kGpuPasses[] = {
-    {"schedule-gpu", scheduleForGpu},
+constexpr Pass kGpuInstancePasses[] = {
+    {"constants-in-place", readConstantsInPlace},
+    {"use-rsqrt", useRsqrt},
+};
+
+constexpr Pass kPromoteArrays{"promote-arrays", promoteArrays};
+constexpr Pass kScheduleGpu{"schedule-gpu", scheduleForGpu};
+constexpr Pass kScheduleLean{"schedule-lean", scheduleLeanForGpu};
+
+constexpr Pass kUnrollPasses[] = {
+    {"unroll-stencils", unrollStencils},
+    kPromoteArrays,
+    kSimplify,
+};
+
+constexpr Pass kGpuFinishPasses[] = {
     {"define-arithmetic", defineArithmetic},
     kSimplify,
 };
@@ -57,6 +71,9 @@ constexpr Pass kCpuFinishPasses[] = {
 
 /// Past this, the arrays of all lanes no longer fit in the cache that one instance's would.
 constexpr uint64_t kMostArrayBytesInLanes = 256 * 1024;
+
+/// A second copy of a longer kernel would cost a driver more than its indices cost a GPU.
+constexpr uint64_t kLargestLean = 5000;
 
 void verifyAfter(llvm::StringRef step, const ir::Function& function) {
   if (const auto fault = ir::verify(function)) {
@@ -95,8 +112,29 @@ void prepare(ir::Function& function) {
   function = run(kCommonPasses, function, {});
 }
 
-ir::Function compileForGpu(ir::Function function, const Target& target) {
-  return run(kGpuPasses, std::move(function), target);
+GpuForms compileForGpu(ir::Function function, const Target& target, const LeanCall* call) {
+  const ir::Function instance = run(kGpuInstancePasses, std::move(function), target);
+  const auto finished = [&](ir::Function scheduled) {
+    return run(kGpuFinishPasses, std::move(scheduled), target);
+  };
+  GpuForms forms{finished(run(kScheduleGpu, instance, target)), {}, {}};
+  if (!call || ir::sizeOf(instance.body) > kLargestLean) return forms;
+
+  ir::Function lean = run(kPromoteArrays, instance, target);
+  assumeLeanCall(lean, *call);
+  verifyAfter("assume-lean", lean);
+  forms.lean = finished(run(kScheduleLean, lean, target));
+  askToUnroll(*forms.lean);
+  if (forms.general.isGrouped()) return forms;
+
+  const bool hasLoops = llvm::any_of(instance.body.body, [](const ir::Instruction* each) {
+    return contains(*each, ir::Op::Loop);
+  });
+  forms.dense = scheduleDense(hasLoops ? run(kUnrollPasses, instance, target) : instance, *call);
+  if (!forms.dense) return forms;
+  verifyAfter("schedule-dense", forms.dense->function);
+  forms.dense->function = finished(forms.dense->function);
+  return forms;
 }
 
 ir::Function compileForCpu(ir::Function function, Target target) {

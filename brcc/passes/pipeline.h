@@ -2,6 +2,7 @@
 // verified after every pass.
 #pragma once
 
+#include "passes/gpu/lean.h"
 #include "passes/passes.h"
 
 namespace brcc::passes {
@@ -9,7 +10,15 @@ namespace brcc::passes {
 /// The first step for every form. Each of the others leaves the function that it is given alone.
 void prepare(ir::Function& function);
 
-ir::Function compileForGpu(ir::Function function, const Target& target);
+/// See Note [Lean entries] in brook/abi.h.
+struct GpuForms {
+  ir::Function general;
+  std::optional<ir::Function> lean;
+  std::optional<DenseEntry> dense;
+};
+
+/// Without `call`, it makes only the general form.
+GpuForms compileForGpu(ir::Function function, const Target& target, const LeanCall* call);
 
 /// Uses at most `target.lanes` lanes, and none if that is no faster.
 ir::Function compileForCpu(ir::Function function, Target target);

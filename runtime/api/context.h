@@ -22,6 +22,8 @@ struct Context {
   Loans loans{host.monitor};
   TypeTable types;
   Device* defaultDevice = nullptr;
+  /// Whether the program or its environment asked for that one.
+  bool isDefaultNamed = false;
   std::vector<Device*> openDevices;
   /// Records that no call is using, kept for the capacity of their vectors.
   std::vector<std::unique_ptr<Call>> spareCalls;

@@ -18,19 +18,19 @@ std::vector<std::string_view>& namesOfDefault() {
 
 bool namesDefault(std::string_view name) { return std::ranges::count(namesOfDefault(), name) != 0; }
 
-Device& findDefault(std::string_view name, std::string_view adapter) {
+Device& findDefault(std::string_view name, std::string_view adapter, const abi::Kernel* kernel) {
   Host& host = context().host;
   for (Backend* backend : backends()) {
     // An adapter asks for a back end that has some, unless BRT_RUNTIME has asked for the default.
     if (name.empty() && !adapter.empty() && backend->traits().hasAdapters)
       return backend->open(host, adapter);
-    if (Device* offered = backend->offer(host, adapter)) return *offered;
+    if (Device* offered = backend->offer(host, adapter, kernel)) return *offered;
   }
   fail("there is no device to run on");
 }
 
 Device& find(std::string_view name, std::string_view adapter, std::string_view origin) {
-  if (namesDefault(name)) return findDefault(name, adapter);
+  if (namesDefault(name)) return findDefault(name, adapter, nullptr);
   for (Backend* backend : backends()) {
     if (name == backend->traits().name) return backend->open(context().host, adapter);
   }
@@ -40,24 +40,37 @@ Device& find(std::string_view name, std::string_view adapter, std::string_view o
   fail("unknown device '", name, "' in ", origin, "; use ", choices);
 }
 
-Device& open(std::string_view name, std::string_view adapter, std::string_view origin) {
-  Device& device = find(name, adapter, origin);
+Device& noteOpen(Device& device) {
   std::vector<Device*>& open = context().openDevices;
   if (std::ranges::count(open, &device) == 0) open.push_back(&device);
   return device;
 }
 
-Device& openFromEnvironment() {
-  return open(environment("BRT_RUNTIME"), environment("BRT_ADAPTER"), "BRT_RUNTIME");
+Device& open(std::string_view name, std::string_view adapter, std::string_view origin) {
+  return noteOpen(find(name, adapter, origin));
 }
+
+void openDefault(std::string_view name, std::string_view origin) {
+  const std::string_view adapter = environment("BRT_ADAPTER");
+  context().defaultDevice = &open(name, adapter, origin);
+  context().isDefaultNamed = !namesDefault(name) || !adapter.empty();
+}
+
+void openFromEnvironment() { openDefault(environment("BRT_RUNTIME"), "BRT_RUNTIME"); }
 
 }  // namespace
 
 Device& currentDevice() {
   if (Device* chosen = threadSettings.device) return *chosen;
-  Device*& fallback = context().defaultDevice;
-  if (!fallback) fallback = &openFromEnvironment();
-  return *fallback;
+  if (!context().defaultDevice) openFromEnvironment();
+  return *context().defaultDevice;
+}
+
+Device& deviceFor(const abi::Kernel& kernel) {
+  Device& device = currentDevice();
+  if (threadSettings.device || context().isDefaultNamed || device.canRun(kernel)) return device;
+  context().defaultDevice = &noteOpen(findDefault("", "", &kernel));
+  return *context().defaultDevice;
 }
 
 DeviceInfo describeCurrentDevice() {
@@ -93,8 +106,7 @@ void useDevice(const DeviceInfo* device) {
 
 void chooseDefaultDevice(std::string_view name, std::string_view origin) {
   const Turn turn = takeTurn();
-  context().defaultDevice =
-      namesDefault(name) ? &openFromEnvironment() : &open(name, environment("BRT_ADAPTER"), origin);
+  namesDefault(name) ? openFromEnvironment() : openDefault(name, origin);
 }
 
 void forgetDefaultDevice() {

@@ -10,8 +10,11 @@
 namespace brook::detail {
 
 /// Where this thread's calls run: on the device that it chose, or else on the default. Streams move
-/// when they are used. Unlike the rest of this file, it is called within a turn.
+/// when they are used. Unlike the rest of this file, these two are called within a turn.
 Device& currentDevice();
+/// The same for a call. A default that nobody named, and that cannot run the kernel, first gives
+/// way to one that can.
+Device& deviceFor(const abi::Kernel& kernel);
 
 DeviceInfo describeCurrentDevice();
 std::vector<DeviceInfo> listDevices();

@@ -131,7 +131,7 @@ void run(const CallRequest& request, Survey* survey) {
   const Turn turn(shared.host.monitor);
   const CallScope scope(shared.spareCalls);
   Call& call = scope.call();
-  call.reset(request.kernel, currentDevice(), request.options, FloatMode::ofThisThread());
+  call.reset(request.kernel, deviceFor(request.kernel), request.options, FloatMode::ofThisThread());
   addArguments(call, request, vouts, survey);
 
   const Claims claims = claimElements(call.storages);

@@ -76,7 +76,9 @@ std::string describe(const Operand& operand) {
 uint64_t streamBytes(const Call& call) {
   uint64_t bytes = 0;
   for (const Operand& operand : call.operands) {
-    if (operand.window && operand.role != Role::Iterator) bytes += operand.window->bytes();
+    const bool isUntouched = operand.role == Role::Iterator ||
+                             (operand.role == Role::Gather && !operand.parameter->isRead);
+    if (operand.window && !isUntouched) bytes += operand.window->bytes();
   }
   return bytes;
 }

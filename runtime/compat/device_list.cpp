@@ -51,7 +51,7 @@ private:
     gpuCount_ = std::ranges::count(infos_, DeviceInfo::Kind::Gpu, &DeviceInfo::kind);
     for (const DeviceInfo& info : infos_) {
       const char* type = info.kind == DeviceInfo::Kind::Gpu ? "cal" : info.backend;
-      devices_.push_back({info.name.c_str(), type, info.adapter});
+      devices_.push_back({info.name.c_str(), type, info.adapter, info.shortcomings.c_str()});
     }
   }
 

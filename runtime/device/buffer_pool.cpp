@@ -44,16 +44,20 @@ Memory BufferPool::placeholder() {
   return placeholder_.memory();
 }
 
+void BufferPool::makeRoom() {
+  trimTo(0);
+  device_.finish();
+}
+
 Memory BufferPool::allocate(uint64_t capacity) {
-  // Sizes that the program has moved on from must not pile up. And a GPU's driver may fail only
-  // when a buffer is first used, which is too late to make room.
+  // Sizes that the program has moved on from must not pile up. And a GPU's driver may page
+  // to the host's memory rather than fail.
   const uint64_t room = device_.traits().memoryBytes / 4 * 3;
   trimTo(std::min(std::max(kIdleAllowance, peakUsedBytes_),
                   room - std::min(room, usedBytes_ + capacity)));
   Memory memory = device_.allocate(capacity);
   if (!memory) {
-    trimTo(0);
-    device_.finish();
+    makeRoom();
     memory = device_.allocate(capacity);
   }
   if (!memory) {

@@ -63,6 +63,8 @@ public:
 
   /// Gives back what the streams that are alive do not justify.
   void shrink() { giveBackBeyond(0); }
+  /// Gives back all that is idle, and waits until the device has let go of it.
+  void makeRoom();
 
 private:
   friend class Buffer;

@@ -23,6 +23,8 @@ struct DeviceInfo {
   const char* backend;
   /// The index that BRT_ADAPTER would take, and negative if its back end has no adapters.
   int adapter;
+  /// What it lacks of the language and its arithmetic, as a list for people to read.
+  std::string shortcomings = {};
 };
 
 /// Runs chains tile by tile. Only a device that executes native code can.
@@ -89,6 +91,8 @@ public:
     finish();
     host_.profiler.record(name, bytes, start);
   }
+
+  virtual bool canRun(const abi::Kernel& /*kernel*/) const { return true; }
 
   /// Returns null if memory is exhausted.
   virtual Memory allocate(uint64_t bytes) = 0;

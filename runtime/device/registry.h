@@ -30,8 +30,9 @@ public:
   virtual std::vector<DeviceInfo> list() = 0;
   /// Throws if there is no such device.
   virtual Device& open(Host& host, std::string_view adapter) = 0;
-  /// Null if it has no device that a program should get without asking.
-  virtual Device* offer(Host& host, std::string_view adapter) = 0;
+  /// Null if it has no device that a program should get without asking, and that can run `kernel`
+  /// if that is given.
+  virtual Device* offer(Host& host, std::string_view adapter, const abi::Kernel* kernel) = 0;
   /// Called in the child of a fork, which has none of its parent's threads.
   virtual void forgetParent() noexcept = 0;
 

@@ -33,6 +33,7 @@ void printTable(std::span<const brook::Device> devices, const brook::Device* cho
   for (const brook::Device& device : devices) {
     printRow(&device == chosen ? '*' : ' ', device.name(), kindOf(device),
              settingsFor(device).c_str());
+    if (*device.shortcomings()) std::printf("    lacks %s\n", device.shortcomings());
   }
   if (chosen) std::puts("\n* Programs run on this one.");
   if (devices.size() == 1) std::puts("No OpenCL driver offers a device.");

@@ -21,7 +21,8 @@ double below(double bound, Scalar scalar) {
 
 class ArithmeticDefiner : public Rewriter {
 public:
-  ArithmeticDefiner(Builder& builder, bool fastMath) : Rewriter(builder), fastMath_(fastMath) {}
+  ArithmeticDefiner(Builder& builder, bool dividesInDoubles)
+      : Rewriter(builder), dividesInDoubles_(dividesInDoubles) {}
 
 private:
   void rewrite(const Instruction& instruction) override {
@@ -48,7 +49,7 @@ private:
     const Value* divisor = b.select(b.bitOr(isZero, isMinusOne), 1, y);
     const Value* result = nullptr;
     // No CPU divides vectors of integers, but a quotient of doubles has the same whole part.
-    if (x->isVector() && !y->isConstant() && bitsOf(scalar) == 32 && !fastMath_) {
+    if (x->isVector() && !y->isConstant() && bitsOf(scalar) == 32 && dividesInDoubles_) {
       result = b.pure(Op::ConvertInRange, scalar, divideAsDoubles(x, divisor));
       if (op == Op::Rem) result = b.sub(x, b.mul(result, divisor));
     } else {
@@ -85,14 +86,14 @@ private:
     return b.select(b.le(endOf(to), x), greatest, truncateClamped(number, to));
   }
 
-  bool fastMath_;
+  bool dividesInDoubles_;
 };
 
 }  // namespace
 
 void defineArithmetic(Function& function, const Target& target) {
   Builder builder(*function.context);
-  ArithmeticDefiner(builder, target.fastMath).run(function);
+  ArithmeticDefiner(builder, target.hasDoubles && !target.fastMath).run(function);
 }
 
 }  // namespace brcc::passes

@@ -21,7 +21,7 @@ public:
   GpuScheduler(Builder& builder, Function& function)
       : Rewriter(builder), function_(function), launch_(builder.context()) {}
 
-  void schedule() {
+  void schedule(bool hasFourthAxis) {
     const llvm::ArrayRef<Instruction*> all = function_.body.body;
     // The whole group takes part in a scan, so all up to the last one runs even past the end of a
     // row. That part only counts pushes, and has no effects.
@@ -30,8 +30,9 @@ public:
     if (scanned != 0) function_.group = {kPushGroupSize, 1, 1};
 
     const Value* outer = b.id(Op::GlobalId, 2);
-    offsets_ = {b.id(Op::GlobalId, 0), b.id(Op::GlobalId, 1), b.rem(outer, launch_.size(2)),
-                b.div(outer, launch_.size(2))};
+    const Value* w = hasFourthAxis ? b.div(outer, launch_.size(2)) : b.constant(Scalar::U32, 0);
+    offsets_ = {b.id(Op::GlobalId, 0), b.id(Op::GlobalId, 1),
+                b.sub(outer, b.mul(w, launch_.size(2))), w};
     isInside_ =
         isExact ? b.boolean(true)
                 : b.bitAnd(b.lt(offsets_[0], launch_.size(0)), b.lt(offsets_[1], launch_.size(1)));
@@ -104,12 +105,16 @@ private:
   const Value* isInside_ = nullptr;
 };
 
+void schedule(Function& function, bool hasFourthAxis) {
+  Builder builder(*function.context);
+  function.body = builder.block(
+      [&] { return GpuScheduler(builder, function).schedule(hasFourthAxis), Values(); });
+}
+
 }  // namespace
 
-void scheduleForGpu(Function& function, const Target& /*target*/) {
-  Builder builder(*function.context);
-  function.body =
-      builder.block([&] { return GpuScheduler(builder, function).schedule(), Values(); });
-}
+void scheduleForGpu(Function& function, const Target& /*target*/) { schedule(function, true); }
+
+void scheduleLeanForGpu(Function& function, const Target& /*target*/) { schedule(function, false); }
 
 }  // namespace brcc::passes

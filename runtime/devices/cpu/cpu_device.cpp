@@ -197,7 +197,9 @@ public:
     return *device_;
   }
 
-  Device* offer(Host& host, std::string_view adapter) override { return &open(host, adapter); }
+  Device* offer(Host& host, std::string_view adapter, const abi::Kernel* /*kernel*/) override {
+    return &open(host, adapter);
+  }
 
   void forgetParent() noexcept override {
     if (device_) device_->forgetParent();

@@ -24,28 +24,53 @@ bool mentions(std::string_view text, std::string_view part) {
   return !std::ranges::search(text, part, {}, lower, lower).empty();
 }
 
-}  // namespace
-
-std::vector<Adapter> listAdapters() {
-  std::vector<Adapter> adapters;
-  for (cl_platform_id platform : listIds<cl_platform_id>(clGetPlatformIDs)) {
-    for (cl_device_id id : listIds<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
-      const auto type = deviceValue<cl_device_type>(id, CL_DEVICE_TYPE);
-      const bool isGpu = type & CL_DEVICE_TYPE_GPU;
-      const bool isCpu = !isGpu && (type & CL_DEVICE_TYPE_CPU);
-      adapters.push_back({static_cast<int>(adapters.size()), id, deviceText(id, CL_DEVICE_NAME),
-                          queryText(clGetPlatformInfo, platform, CL_PLATFORM_NAME), isGpu, isCpu});
-    }
-  }
-  return adapters;
+/// The number in a text such as "OpenCL C 1.2 Mesa", as 12.
+int versionIn(std::string_view text) {
+  const size_t point = text.find('.');
+  if (point == std::string_view::npos || point == 0 || point + 1 == text.size()) return 0;
+  return 10 * (text[point - 1] - '0') + text[point + 1] - '0';
 }
 
-const Adapter& chooseAdapter(const std::vector<Adapter>& adapters, std::string_view wanted) {
-  if (adapters.empty())
-    fail("no OpenCL device was found; install a driver, or run with BRT_RUNTIME=cpu");
+Adapter describe(int index, cl_platform_id platform, cl_device_id id) {
+  constexpr int kLeastVersion = 12;
+  const auto type = deviceValue<cl_device_type>(id, CL_DEVICE_TYPE);
+  const auto floats = deviceValue<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
+  const std::string extensions = deviceText(id, CL_DEVICE_EXTENSIONS);
+  std::string lacking;
+  const auto has = [&](bool isThere, const char* feature) {
+    if (!isThere) lacking += concat(lacking.empty() ? "" : ", ", feature);
+    return isThere;
+  };
+
+  Adapter adapter = {};
+  adapter.index = index;
+  adapter.id = id;
+  adapter.name = deviceText(id, CL_DEVICE_NAME);
+  adapter.platformName = queryText(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  adapter.isGpu = type & CL_DEVICE_TYPE_GPU;
+  adapter.isCpu = !adapter.isGpu && (type & CL_DEVICE_TYPE_CPU);
+  adapter.isUsable = has(versionIn(deviceText(id, CL_DEVICE_VERSION)) >= kLeastVersion &&
+                             versionIn(deviceText(id, CL_DEVICE_OPENCL_C_VERSION)) >= kLeastVersion,
+                         "OpenCL 1.2") &&
+                     has(deviceValue<cl_bool>(id, CL_DEVICE_COMPILER_AVAILABLE), "a compiler");
+  if (adapter.isUsable) {
+    adapter.hasDoubles = has(mentions(extensions, "cl_khr_fp64"), "doubles");
+    adapter.hasLongAtomics = has(mentions(extensions, "cl_khr_int64_base_atomics") &&
+                                     mentions(extensions, "cl_khr_int64_extended_atomics"),
+                                 "64-bit atomics");
+    adapter.roundsCorrectly =
+        has(floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, "correctly rounded float / and sqrt");
+    has(floats & CL_FP_DENORM, "denormal floats");
+    adapter.sharedBytes = deviceValue<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
+  }
+  adapter.shortcomings = lacking;
+  return adapter;
+}
+
+const Adapter& findAdapter(const std::vector<Adapter>& adapters, std::string_view wanted) {
   if (wanted.empty()) {
-    const auto gpu = std::ranges::find_if(adapters, &Adapter::isGpu);
-    return gpu != adapters.end() ? *gpu : adapters.front();
+    return *std::ranges::max_element(
+        adapters, {}, [](const Adapter& each) { return std::pair(each.isUsable, each.isGpu); });
   }
 
   // A number of three digits or more may be a model, such as 4090.
@@ -63,6 +88,42 @@ const Adapter& chooseAdapter(const std::vector<Adapter>& adapters, std::string_v
   for (index = 0; index < adapters.size(); ++index)
     choices += concat(index ? ", " : "", index, " '", adapters[index].name, "'");
   fail("no OpenCL device matches '", wanted, "' in BRT_ADAPTER; the devices are ", choices);
+}
+
+}  // namespace
+
+void Adapter::requireAbleToRun(const abi::Kernel& kernel, bool inGpuForm) const {
+  if (canRun(kernel, inGpuForm)) return;
+  const auto lacks = [&](const char* feature, const char* extension) {
+    return concat("uses ", feature, ", but the OpenCL device '", name, "' lacks ", extension);
+  };
+  const std::string reason =
+      kernel.usesDoubles && !hasDoubles ? lacks("doubles", "cl_khr_fp64")
+      : kernel.usesLongAtomics && !hasLongAtomics
+          ? lacks("64-bit atomics", "cl_khr_int64_base_atomics or cl_khr_int64_extended_atomics")
+          : concat("has more shared memory than the ", sharedBytes, " bytes of the OpenCL device '",
+                   name, "'");
+  fail("kernel '", kernel.name, "' ", reason, "; run it with BRT_RUNTIME=cpu");
+}
+
+std::vector<Adapter> listAdapters() {
+  std::vector<Adapter> adapters;
+  for (cl_platform_id platform : listIds<cl_platform_id>(clGetPlatformIDs)) {
+    for (cl_device_id id : listIds<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
+      adapters.push_back(describe(static_cast<int>(adapters.size()), platform, id));
+  }
+  return adapters;
+}
+
+const Adapter& chooseAdapter(const std::vector<Adapter>& adapters, std::string_view wanted) {
+  if (adapters.empty())
+    fail("no OpenCL device was found; install a driver, or run with BRT_RUNTIME=cpu");
+  const Adapter& adapter = findAdapter(adapters, wanted);
+  if (!adapter.isUsable) {
+    fail("the OpenCL device '", adapter.name, "' lacks ", adapter.shortcomings,
+         "; run with BRT_RUNTIME=cpu");
+  }
+  return adapter;
 }
 
 }  // namespace brook::detail

@@ -43,6 +43,8 @@ void requireDrivers() {
 std::string describeStatus(cl_int status) { return concat(nameOf(status), " (", status, ")"); }
 
 void failInDriver(cl_int status, std::string_view action) {
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    fail("out of memory: the OpenCL driver failed to ", action, ": ", describeStatus(status));
   fail("the OpenCL driver failed to ", action, ": ", describeStatus(status));
 }
 

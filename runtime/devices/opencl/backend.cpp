@@ -5,7 +5,7 @@
 #include "brook/error.h"
 #include "device/registry.h"
 #include "devices/opencl/float_mode.h"
-#include "devices/opencl/installed_drivers.h"
+#include "devices/opencl/gpu_drivers.h"
 #include "devices/opencl/opencl_device.h"
 
 namespace brook::detail {
@@ -30,13 +30,16 @@ public:
   }
 
   /// Only a GPU. One that nobody named and that fails to open counts as absent.
-  Device* offer(Host& host, std::string_view wanted) override {
+  Device* offer(Host& host, std::string_view wanted, const abi::Kernel* kernel) override {
     if (areDriversLost || !mayHaveGpuDriver()) return nullptr;
     const FloatModeKeeper keeper;
     try {
       const std::vector<Adapter> adapters = loadAdapters();
-      if (std::ranges::none_of(adapters, &Adapter::isGpu)) return nullptr;
-      return &open(host, chooseAdapter(adapters, wanted));
+      const auto gpu = std::ranges::find_if(adapters, [&](const Adapter& each) {
+        return each.isGpu && each.isUsable && (!kernel || each.canRun(*kernel, true));
+      });
+      if (gpu == adapters.end()) return nullptr;
+      return &open(host, wanted.empty() ? *gpu : chooseAdapter(adapters, wanted));
     } catch (const error&) {
       if (!wanted.empty()) throw;
       return nullptr;

@@ -7,16 +7,11 @@
 namespace brook::detail {
 
 LoadedKernel::LoadedKernel(cl_program program, cl_device_id device, const abi::Kernel& kernel,
-                           const abi::Entry& entry) {
+                           const char* name) {
   const std::string action = concat("load kernel '", kernel.name, "'");
   for (Binding& binding : bindings_) {
     cl_int status = CL_SUCCESS;
-    binding.kernel.reset(clCreateKernel(program, entry.name, &status));
-    if (status == CL_INVALID_KERNEL_NAME) {
-      fail("kernel '", kernel.name, "' has more shared memory than the ",
-           deviceValue<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE), " bytes of the OpenCL device '",
-           deviceText(device, CL_DEVICE_NAME), "'; run it with BRT_RUNTIME=cpu");
-    }
+    binding.kernel.reset(clCreateKernel(program, name, &status));
     check(status, action);
   }
   check(clGetKernelWorkGroupInfo(bindings_[0].kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE,

@@ -16,7 +16,7 @@ namespace brook::detail {
 class LoadedKernel {
 public:
   LoadedKernel(cl_program program, cl_device_id device, const abi::Kernel& kernel,
-               const abi::Entry& entry);
+               const char* name);
 
   size_t largestGroup() const { return largestGroup_; }
 

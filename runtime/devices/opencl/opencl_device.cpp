@@ -1,24 +1,23 @@
 #include "devices/opencl/opencl_device.h"
 
+#include <pthread.h>
+
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
+#include <optional>
 
 #include "base/environment.h"
 #include "base/fail.h"
 #include "base/host_memory.h"
 #include "device/tasks.h"
+#include "devices/opencl/grid.h"
+#include "devices/opencl/lean_entries.h"
 #include "devices/opencl/programs.h"
 
 namespace brook::detail {
 namespace {
 
-using Size3 = std::array<size_t, 3>;
-
-constexpr size_t kPreferredGroup = 256;
-/// In 2D, groups of several rows let neighbouring gathers share cache lines.
-constexpr size_t kPreferredGroupWidth = 64;
 /// Some drivers count the bytes of a fill in an int.
 constexpr uint64_t kLargestFill = uint64_t{1} << 30;
 /// Bounds the memory that queued commands hold.
@@ -41,6 +40,21 @@ Device::Traits traitsOf(const Adapter& adapter) {
       deviceValue<cl_ulong>(adapter.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       adapter.isCpu ? hostStreamingBytes() : UINT64_MAX,
       adapter.isCpu ? UINT64_MAX : deviceValue<cl_ulong>(adapter.id, CL_DEVICE_GLOBAL_MEM_SIZE)};
+}
+
+/// A CPU's driver keeps the arrays of a whole work-group on the stack of one thread.
+uint64_t arrayBytesOfGroup(const Adapter& adapter) {
+  if (!adapter.isCpu) return UINT64_MAX;
+  size_t stackBytes = 0;
+  pthread_attr_t defaults;
+  pthread_attr_init(&defaults);
+  pthread_attr_getstacksize(&defaults, &stackBytes);
+  pthread_attr_destroy(&defaults);
+  return stackBytes / 2;
+}
+
+bool mayBeLackOfMemory(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES;
 }
 
 OwnedContext createContext(cl_device_id device) {
@@ -95,26 +109,36 @@ struct Box {
 
 constexpr std::string_view kUploading = "copy data to the device";
 constexpr std::string_view kDownloading = "copy data from the device";
+constexpr std::string_view kCopying = "copy a stream";
 
 class OpenclDevice final : public Device {
 public:
   OpenclDevice(Host& host, const Adapter& adapter)
       : Device(host, traitsOf(adapter)),
-        isCpu_(adapter.isCpu),
+        adapter_(adapter),
+        arrayBytesOfGroup_(arrayBytesOfGroup(adapter)),
         computeUnits_(std::max(deviceValue<cl_uint>(adapter.id, CL_DEVICE_MAX_COMPUTE_UNITS), 1U)),
         context_(createContext(adapter.id)),
         queue_(createQueue(context_.get(), adapter.id)),
-        programs_(host, context_.get(), adapter.id, traits().usesGpuForm) {}
+        programs_(host, context_.get(), adapter_, traits().usesGpuForm) {}
+
+  bool canRun(const abi::Kernel& kernel) const override {
+    return adapter_.canRun(kernel, traits().usesGpuForm);
+  }
 
   Memory allocate(uint64_t bytes) override {
     requireDrivers();
-    if (isCpu_ && bytes >= kHugePageSize) return allocateInHugePages(bytes);
-    return createBuffer(CL_MEM_READ_WRITE, bytes, nullptr);
+    Memory memory = adapter_.isCpu && bytes >= kHugePageSize
+                        ? allocateInHugePages(bytes)
+                        : createBuffer(CL_MEM_READ_WRITE, bytes, nullptr);
+    if (memory) leanEntries_.noteAllocated(memory, bytes);
+    return memory;
   }
 
   void deallocate(Memory memory, uint64_t /*bytes*/) noexcept override {
     if (areDriversLost) return;
     programs_.forget(memory);
+    leanEntries_.noteReleased(memory);
     clReleaseMemObject(bufferOf(memory));
   }
 
@@ -123,18 +147,18 @@ public:
     constexpr std::byte kZeros[64] = {};
     const size_t width = size_t{1} << std::countr_zero(bytes | sizeof kZeros);
     for (uint64_t done = 0; done < bytes; done += kLargestFill) {
-      check(clEnqueueFillBuffer(queue(), bufferOf(memory), kZeros, width, done,
-                                std::min(bytes - done, kLargestFill), 0, nullptr, nullptr),
-            "clear a stream");
+      enqueue("clear a stream", [&] {
+        return clEnqueueFillBuffer(queue(), bufferOf(memory), kZeros, width, done,
+                                   std::min(bytes - done, kLargestFill), 0, nullptr, nullptr);
+      });
     }
     submit();
   }
 
   void upload(Memory memory, uint64_t offset, uint64_t bytes, const void* source) override {
-    host().monitor.unlocked([&] {
-      check(clEnqueueWriteBuffer(queue(), bufferOf(memory), CL_TRUE, offset, bytes, source, 0,
-                                 nullptr, nullptr),
-            kUploading);
+    enqueueAndWait(kUploading, [&] {
+      return clEnqueueWriteBuffer(queue(), bufferOf(memory), CL_TRUE, offset, bytes, source, 0,
+                                  nullptr, nullptr);
     });
   }
 
@@ -148,37 +172,39 @@ public:
 
   void copy(Memory destination, uint64_t destinationOffset, Memory source, uint64_t sourceOffset,
             uint64_t bytes) override {
-    check(clEnqueueCopyBuffer(queue(), bufferOf(source), bufferOf(destination), sourceOffset,
-                              destinationOffset, bytes, 0, nullptr, nullptr),
-          "copy a stream");
+    enqueue(kCopying, [&] {
+      return clEnqueueCopyBuffer(queue(), bufferOf(source), bufferOf(destination), sourceOffset,
+                                 destinationOffset, bytes, 0, nullptr, nullptr);
+    });
     submit();
   }
 
   uint64_t plan(Dispatch& dispatch) override {
     requireDrivers();
     // Building here keeps it out of the kernel's time in a profile.
-    const LoadedKernel& loaded = programs_.get(*dispatch.kernel, *dispatch.entry);
-    if (!traits().usesGpuForm) return planTasks(dispatch, [this] { return computeUnits_; });
-    const auto [global, local] = gpuRange(dispatch, loaded);
-    dispatch.launch.grain = local[0] * local[1] * local[2];
-    return global[0] * global[1] * global[2] / dispatch.launch.grain;
+    if (!traits().usesGpuForm) {
+      programs_.get(*dispatch.kernel, *dispatch.entry);
+      return planTasks(dispatch, [this] { return computeUnits_; });
+    }
+    const Grid grid = firstStep(dispatch).grid;
+    dispatch.launch.grain = grid.groupItems();
+    return grid.groups();
   }
 
   void launch(Dispatch& dispatch) override {
-    LoadedKernel& loaded = programs_.get(*dispatch.kernel, *dispatch.entry);
-    const auto [global, local] =
-        traits().usesGpuForm ? gpuRange(dispatch, loaded) : lanesRange(dispatch);
-    const cl_int status =
-        clEnqueueNDRangeKernel(queue(), loaded.bind(dispatch), traits().usesGpuForm ? 3 : 1,
-                               nullptr, global.data(), local.data(), 0, nullptr, nullptr);
-    // Some drivers run larger groups than they admit to, so this is not checked beforehand.
-    if (const size_t items = local[0] * local[1] * local[2];
-        status != CL_SUCCESS && items > loaded.largestGroup()) {
-      fail("kernel '", dispatch.kernel->name, "' has groups of ", items, " instances, but device '",
-           name(), "' can run at most ", loaded.largestGroup());
+    if (!traits().usesGpuForm) {
+      start(dispatch, {programs_.get(*dispatch.kernel, *dispatch.entry), lanesGrid(dispatch)});
+      return submit();
     }
-    if (status != CL_SUCCESS)
-      failInDriver(status, concat("run kernel '", dispatch.kernel->name, "'"));
+    const Step first = firstStep(dispatch);
+    // Both are built before either starts, so that a failure leaves the outputs as they were.
+    std::optional<Step> rest;
+    if (first.columnsLeft != 0) {
+      rest.emplace(stepOf(dispatch, dispatch.entry->gpu.lean, first.columnsLeft));
+      rest->grid.offset[0] = dispatch.launch.size[0] - first.columnsLeft;
+    }
+    start(dispatch, first);
+    if (rest) start(dispatch, *rest);
     submit();
   }
 
@@ -205,9 +231,11 @@ public:
   }
 
 private:
-  struct Range {
-    Size3 global;
-    Size3 local;
+  struct Step {
+    LoadedKernel& kernel;
+    Grid grid;
+    /// The instances at the end of the row that it does not run.
+    uint32_t columnsLeft = 0;
   };
 
   cl_command_queue queue() const {
@@ -245,6 +273,25 @@ private:
     return buffer;
   }
 
+  /// A driver may give a buffer its memory only at the first use, so that is where the pool may
+  /// have to make room. A command that fails to be queued has done nothing.
+  cl_int makingRoom(const auto& command) {
+    const cl_int status = command();
+    if (!mayBeLackOfMemory(status)) return status;
+    pool().makeRoom();
+    return command();
+  }
+
+  void enqueue(std::string_view action, const auto& command) { check(makingRoom(command), action); }
+
+  void enqueueAndWait(std::string_view action, const auto& command) {
+    enqueue(action, [&] {
+      cl_int status = CL_SUCCESS;
+      host().monitor.unlocked([&] { status = command(); });
+      return status;
+    });
+  }
+
   /// Runs a wait that ends only after all that was submitted before it, as a read does.
   void drain(const auto& wait) {
     const uint64_t submitted = launches_;
@@ -253,16 +300,15 @@ private:
   }
 
   void uploadRows(const Region& region, const HostRegion& source) override {
-    host().monitor.unlocked(
-        [&] { transferRows(clEnqueueWriteBufferRect, region, source, kUploading); });
+    enqueueAndWait(kUploading,
+                   [&] { return transferRows(clEnqueueWriteBufferRect, region, source); });
   }
 
   void downloadRows(const Region& region, const HostRegion& destination) override {
-    drain([&] { transferRows(clEnqueueReadBufferRect, region, destination, kDownloading); });
+    drain([&] { check(transferRows(clEnqueueReadBufferRect, region, destination), kDownloading); });
   }
 
-  void transferRows(auto enqueue, const Region& region, const HostRegion& rows,
-                    std::string_view action) {
+  cl_int transferRows(auto transfer, const Region& region, const HostRegion& rows) {
     // One rectangle takes several slices only if they are a whole number of rows apart.
     const bool takesSlices = rows.pitch[1] % rows.pitch[0] == 0;
     const size_t depth = takesSlices ? rows.extents[2] : 1;
@@ -270,45 +316,74 @@ private:
       Box box(region.view, region.elementSize, w);
       box.size[2] = depth;
       for (size_t z = 0; z < rows.extents[2]; z += depth, box.origin[2] += depth) {
-        check(enqueue(queue(), bufferOf(region.memory), CL_TRUE, box.origin.data(), Size3().data(),
-                      box.size.data(), box.rowPitch, box.slicePitch, rows.pitch[0],
-                      depth > 1 ? rows.pitch[1] : 0,
-                      rows.first + z * rows.pitch[1] + w * rows.pitch[2], 0, nullptr, nullptr),
-              action);
+        const cl_int status =
+            transfer(queue(), bufferOf(region.memory), CL_TRUE, box.origin.data(), Size3().data(),
+                     box.size.data(), box.rowPitch, box.slicePitch, rows.pitch[0],
+                     depth > 1 ? rows.pitch[1] : 0,
+                     rows.first + z * rows.pitch[1] + w * rows.pitch[2], 0, nullptr, nullptr);
+        if (status != CL_SUCCESS) return status;
       }
     }
+    return CL_SUCCESS;
   }
 
   void copyRows(const Region& destination, const Region& source) override {
     for (size_t w = 0; w < source.view.extent[3]; ++w) {
       const Box from(source.view, source.elementSize, w);
       const Box to(destination.view, source.elementSize, w);
-      check(clEnqueueCopyBufferRect(queue(), bufferOf(source.memory), bufferOf(destination.memory),
-                                    from.origin.data(), to.origin.data(), from.size.data(),
-                                    from.rowPitch, from.slicePitch, to.rowPitch, to.slicePitch, 0,
-                                    nullptr, nullptr),
-            "copy a stream");
+      enqueue(kCopying, [&] {
+        return clEnqueueCopyBufferRect(
+            queue(), bufferOf(source.memory), bufferOf(destination.memory), from.origin.data(),
+            to.origin.data(), from.size.data(), from.rowPitch, from.slicePitch, to.rowPitch,
+            to.slicePitch, 0, nullptr, nullptr);
+      });
     }
     submit();
   }
 
-  static Range lanesRange(const Dispatch& dispatch) {
-    return {{divideRoundingUp(unitCount(dispatch), dispatch.launch.grain), 1, 1}, {1, 1, 1}};
+  Step stepOf(const Dispatch& dispatch, const char* const& name, size_t columns) {
+    LoadedKernel& loaded = programs_.get(*dispatch.kernel, name);
+    const uint64_t arrayBytes = std::max(dispatch.entry->gpu.privateBytes, 1U);
+    const uint64_t mostItems = arrayBytesOfGroup_ / arrayBytes;
+    const Grid grid =
+        gpuGrid(dispatch, columns, std::clamp<uint64_t>(mostItems, 1, loaded.largestGroup()));
+    if (grid.groupItems() > mostItems) {
+      fail("kernel '", dispatch.kernel->name, "' has ", grid.groupItems() * arrayBytes,
+           " bytes of arrays in a work-group, but device '", this->name(), "' has room for ",
+           arrayBytesOfGroup_, "; run it with BRT_RUNTIME=cpu");
+    }
+    return {loaded, grid};
   }
 
-  Range gpuRange(const Dispatch& dispatch, const LoadedKernel& loaded) const {
-    const auto& size = dispatch.launch.size;
-    const auto& group = dispatch.entry->gpuGroup;
-    Size3 local = {group[0], std::max(group[1], 1U), std::max(group[2], 1U)};
-    if (group[0] == 0) {
-      const size_t items = std::bit_floor(std::min(kPreferredGroup, loaded.largestGroup()));
-      local[0] = std::min(items, std::bit_ceil<size_t>(size[0]));
-      if (size[1] >= kPreferredGroup / kPreferredGroupWidth)
-        local[0] = std::min(local[0], kPreferredGroupWidth);
-      local[1] = std::min(items / local[0], std::bit_ceil<size_t>(size[1]));
+  Step firstStep(const Dispatch& dispatch) {
+    const abi::Entry& entry = *dispatch.entry;
+    const uint32_t columns = dispatch.launch.size[0];
+    switch (leanEntries_.choose(dispatch)) {
+    case LeanEntries::Choice::General: return stepOf(dispatch, entry.name, columns);
+    case LeanEntries::Choice::Lean: return stepOf(dispatch, entry.gpu.lean, columns);
+    case LeanEntries::Choice::Dense: break;
     }
-    return {{roundUp(size[0], local[0]), roundUp(size[1], local[1]), size_t{size[2]} * size[3]},
-            local};
+    Step step = stepOf(dispatch, entry.gpu.dense, columns / entry.gpu.denseWidth);
+    step.columnsLeft = columns % entry.gpu.denseWidth;
+    return step;
+  }
+
+  void start(Dispatch& dispatch, const Step& step) {
+    step.grid.forEachPart([&](const Grid& part) {
+      const cl_int status = makingRoom([&] {
+        return clEnqueueNDRangeKernel(queue(), step.kernel.bind(dispatch),
+                                      traits().usesGpuForm ? 3 : 1,
+                                      part.offset == Size3{} ? nullptr : part.offset.data(),
+                                      part.global.data(), part.local.data(), 0, nullptr, nullptr);
+      });
+      if (status == CL_SUCCESS) return;
+      // Some drivers run larger groups than they admit to, so this is not checked beforehand.
+      if (part.groupItems() > step.kernel.largestGroup()) {
+        fail("kernel '", dispatch.kernel->name, "' has groups of ", part.groupItems(),
+             " instances, but device '", name(), "' can run at most ", step.kernel.largestGroup());
+      }
+      failInDriver(status, concat("run kernel '", dispatch.kernel->name, "'"));
+    });
   }
 
   /// Lets the device start on what is queued. See Note [Draining at exit].
@@ -324,11 +399,13 @@ private:
     check(clFlush(queue()), "start its work");
   }
 
-  bool isCpu_;
+  Adapter adapter_;
+  uint64_t arrayBytesOfGroup_;
   unsigned computeUnits_;
   OwnedContext context_;
   OwnedQueue queue_;
   Programs programs_;
+  LeanEntries leanEntries_;
   /// The commands that have been submitted, and how many of them are known to have ended.
   uint64_t launches_ = 0;
   uint64_t finishedLaunches_ = 0;

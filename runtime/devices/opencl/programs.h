@@ -7,7 +7,7 @@
 
 #include "brook/abi.h"
 #include "device/host.h"
-#include "devices/opencl/api.h"
+#include "devices/opencl/adapters.h"
 #include "devices/opencl/binary_cache.h"
 #include "devices/opencl/loaded_kernel.h"
 
@@ -17,27 +17,39 @@ namespace brook::detail {
 /// Both are known by their digests, since their descriptors may be unloaded.
 class Programs {
 public:
-  Programs(Host& host, cl_context context, cl_device_id device, bool usesGpuForm);
+  Programs(Host& host, cl_context context, const Adapter& adapter, bool usesGpuForm);
 
-  LoadedKernel& get(const abi::Kernel& kernel, const abi::Entry& entry);
+  /// `name` is one of the names in an entry of the kernel, and is taken by reference because its
+  /// place in the descriptor tells it from the others.
+  LoadedKernel& get(const abi::Kernel& kernel, const char* const& name);
+  LoadedKernel& get(const abi::Kernel& kernel, const abi::Entry& entry) {
+    return get(kernel, entry.name);
+  }
   /// See LoadedKernel::forget.
   void forget(Memory buffer);
 
 private:
-  void requireExtension(const abi::Kernel& kernel, std::string_view extension,
-                        std::string_view feature) const;
-  cl_program programFor(const abi::Kernel& kernel);
+  struct Build {
+    /// Null if the driver refused it.
+    OwnedProgram program;
+    std::string complaint;
+  };
+
+  /// Null if the driver refuses it.
+  cl_program wholeProgram(const abi::Module& module);
+  /// See Note [Kernels alone].
+  OwnedProgram programAlone(const abi::Kernel& kernel, const char* name);
+  Build obtain(const abi::Module& module, std::string_view macros);
   OwnedProgram load(const std::string& binary, const std::string& options) const;
-  OwnedProgram build(const abi::Kernel& kernel, const char* source,
-                     const std::string& options) const;
+  Build build(const char* source, const std::string& options) const;
 
   Host& host_;
   cl_context context_;
-  cl_device_id device_;
+  const Adapter& adapter_;
   bool usesGpuForm_;
   BinaryCache cache_;
   std::map<abi::Digest, OwnedProgram> programs_;
-  /// By module, kernel, and the entry's place in the descriptor.
+  /// By module, kernel, and the name's place in the descriptor.
   std::map<std::tuple<abi::Digest, abi::Digest, ptrdiff_t>, LoadedKernel> kernels_;
 };
 

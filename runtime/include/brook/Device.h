@@ -19,15 +19,18 @@ public:
   const char* getType() const { return type_; }
   /// The index that BRT_ADAPTER would take, and negative for the native device.
   int adapter() const { return adapter_; }
+  /// What its driver lacks, such as "doubles, denormal floats". Empty if nothing.
+  const char* shortcomings() const { return shortcomings_; }
 
 private:
   friend class detail::DeviceList;
-  Device(const char* name, const char* type, int adapter)
-      : name_(name), type_(type), adapter_(adapter) {}
+  Device(const char* name, const char* type, int adapter, const char* shortcomings)
+      : name_(name), type_(type), adapter_(adapter), shortcomings_(shortcomings) {}
 
   const char* name_;
   const char* type_;
   int adapter_;
+  const char* shortcomings_;
 };
 
 /// An array of `*count` devices that lasts as long as the process, or null if there are none.

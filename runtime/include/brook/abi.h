@@ -10,7 +10,7 @@
 namespace brook::abi {
 
 /// Raised whenever anything in this file changes its meaning.
-inline constexpr uint32_t kVersion = 3;
+inline constexpr uint32_t kVersion = 4;
 
 inline constexpr unsigned kMaxRank = 4;
 
@@ -139,8 +139,7 @@ struct Parameter {
 // GPU: an OpenCL kernel in Module::gpuSource, with one work-item for each instance. It takes the
 // block by value, then the buffers. Its range is (size[0], size[1], size[2] * size[3]). If
 // gpuGroup is all 0 the local size is free and the first two dimensions may be rounded up;
-// otherwise the local size is gpuGroup. A kernel that needs more local memory than the macro
-// BROOK_SHARED_BYTES says is left out, since a driver would refuse the whole program for it.
+// otherwise the local size is gpuGroup. The range may be launched in parts, by global offsets.
 //
 // Native: a function that runs the units [begin, end) of the launch, in row-major order. A unit is
 // an instance if cpuGroup is all 0, and a work-group of that size otherwise. An entry with bandRows
@@ -149,6 +148,33 @@ struct Parameter {
 // Lanes: the native form as an OpenCL kernel in Module::lanesSource, for CPU drivers. It takes the
 // same arguments as the GPU form and has a 1D range with a local size of 1. Work-item t is a task:
 // it runs the units [t * grain, min((t + 1) * grain, units)).
+
+// Note [Kernels alone]
+// A driver refuses a whole program for one kernel. So if the macros BROOK_ALONE and
+// BROOK_ALONE_<name> are defined, either source holds only the OpenCL kernel of that name. One
+// whose arrays a driver may well refuse exists only then.
+
+// Note [Lean entries]
+// The GPU form of an entry may have up to two more kernels, for the common calls. They take the
+// same arguments and give the same bits.
+//
+// `lean` has the same range. It needs a size[3] and an extent[3] of 1, buffers of fewer than 2^32
+// elements, gathers and scatters whose offset is 0, and no input or iterator that is resized.
+//
+// `dense` needs that too. The launch must also be the whole domain, the inputs and outputs must be
+// dense from offset 0, and unless the kernel uses its position, the domain must be one row. A
+// work-item runs `denseWidth` neighbours along x, so the range has size[0] / denseWidth columns.
+// The pitches of gathers and the domain's rows must be multiples of that width, but a single row
+// may have a rest, which it leaves out.
+struct GpuForms {
+  /// The bytes of the arrays of a work-group, and of each work-item.
+  uint32_t sharedBytes = 0;
+  uint32_t privateBytes = 0;
+  /// Null where there is none.
+  const char* lean = nullptr;
+  const char* dense = nullptr;
+  uint32_t denseWidth = 0;
+};
 
 /// Instruction-set levels: x86-64-v2 (SSE 4.2), v3 (AVX2) and v4 (AVX-512), or NEON alone.
 /// Levels that the host's architecture lacks, or that brcc was told to leave out, are null.
@@ -173,6 +199,7 @@ struct Entry {
   uint32_t bandRows = 0;
   /// Null unless a scatter is accumulated. See Note [Accumulated scatters].
   NativeFunction* exclusive[kLevelCount] = {};
+  GpuForms gpu = {};
 };
 
 // Note [Folds]
@@ -220,7 +247,8 @@ struct Boxes {
 //
 // `helper` writes only the cursors: how often each task pushes. The runtime turns them into
 // exclusive prefix sums. `main` then writes the outputs, and each task's pushes from index
-// View::offset + cursor of the vout's buffer. Padding is left to the runtime.
+// View::offset + cursor of the vout's buffer. Padding is left to the runtime. A driver need not
+// round the two passes alike, so the forms that it compiles drop a push beyond the vout's View.
 
 // Note [Reports]
 // Kernels never make text. They append records to the Report buffer, which the runtime reads after

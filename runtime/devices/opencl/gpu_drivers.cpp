@@ -1,11 +1,10 @@
-#include "devices/opencl/installed_drivers.h"
+#include "devices/opencl/gpu_drivers.h"
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <string>
 
 #include "base/environment.h"
+#include "base/installed_drivers.h"
 
 namespace brook::detail {
 namespace {
@@ -20,11 +19,9 @@ constexpr const char* kOverrides[] = {"LD_PRELOAD", "OCL_ICD_FILENAMES", "OPENCL
 /// PoCL can be built to drive NVIDIA's GPUs, which have these.
 constexpr const char* kGpuNodes[] = {"/dev/nvidiactl", "/dev/nvmap", "/dev/dxg"};
 
-bool namesCpuDriver(const fs::path& entry) {
-  std::string library;
-  std::getline(std::ifstream(entry), library);
+bool isCpuDriver(const fs::path& library) {
   return std::ranges::any_of(kCpuDrivers, [&](std::string_view driver) {
-    return fs::path(library).filename().native().starts_with(driver);
+    return library.filename().native().starts_with(driver);
   });
 }
 
@@ -36,16 +33,9 @@ bool mayHaveGpuDriver() {
   const auto exists = [&](const char* node) { return fs::exists(node, failure); };
   if (std::ranges::any_of(kOverrides, isSet) || std::ranges::any_of(kGpuNodes, exists)) return true;
 
-  const std::string_view chosen = environment("OCL_ICD_VENDORS");
-  bool hasDriver = false;
-  for (fs::directory_iterator entry(chosen.empty() ? "/etc/OpenCL/vendors" : chosen, failure);
-       entry != fs::directory_iterator(); entry.increment(failure)) {
-    if (entry->path().extension() != ".icd") continue;
-    if (!namesCpuDriver(entry->path())) return true;
-    hasDriver = true;
-  }
+  const std::vector<fs::path> drivers = installedDrivers();
   // Without any, the loader may look elsewhere, and asking it costs nothing if it does not.
-  return !hasDriver;
+  return drivers.empty() || !std::ranges::all_of(drivers, isCpuDriver);
 }
 
 }  // namespace brook::detail
