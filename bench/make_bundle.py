@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Builds the tests and benchmarks into one archive, for a GPU machine that has no LLVM.
 
-There, unpack it and start `brook-bundle/run`. That needs Python 3.10, an OpenCL driver, and a C and
-C++ library as new as this machine's. Building needs the tests' packages and Boost's headers.
+There, unpack it and start `brook-bundle/run`. That needs Python 3.10, an OpenCL driver or nvcc, and
+a C and C++ library as new as this machine's. Building needs the tests' packages and Boost's headers.
 """
 
 import argparse
@@ -43,8 +43,9 @@ def build_benchmarks(brcc: Path, folder: Path) -> None:
         suites.build_opencl(suite, folder / suite)
     bandwidth = HERE / "gpu/bandwidth.br"
     run(brcc, "build", bandwidth, f"-I{HERE}", "-lOpenCL", "-o", folder / "bandwidth")
-    for name in ("gpu/cub_sort.cu", "timing.h"):
-        shutil.copy(HERE / name, folder)
+    shutil.copy(HERE / "timing.h", folder)
+    shutil.copytree(HERE / "gpu/cuda", folder / "cuda")
+    shutil.copytree("/usr/include/CL", folder / "CL")
 
 
 def copy_libraries(program: Path, folder: Path) -> None:
@@ -59,6 +60,7 @@ def assemble(build: Path, random_kernels: int, bundle: Path) -> None:
         (bundle / name).mkdir(parents=True)
     shutil.copy(HERE / "gpu/run.py", bundle / "run")
     shutil.copy(HERE / "suites.py", bundle)
+    shutil.copy(build / "libexec/brook/brook-devices", bundle / "devices")
     shutil.copy(build / "test/runtime/runtime_test", bundle)
     shutil.copytree(TESTS / "fuzz", bundle / "fuzz", ignore=shutil.ignore_patterns("__pycache__"))
     (bundle / "fuzz/seeds").write_text(seeds := f"0:{random_kernels}")
@@ -71,6 +73,7 @@ def assemble(build: Path, random_kernels: int, bundle: Path) -> None:
         for job in jobs:
             job.result()
     copy_libraries(bundle / "bench/bandwidth", bundle / "lib")
+    copy_libraries(Path(shutil.copy(build / "lib/libbrook-tbb.so", bundle / "lib")), bundle / "lib")
 
 
 def main() -> None:

@@ -1,7 +1,11 @@
 #!/usr/bin/env python3
-"""Runs a bundle's tests and benchmarks on this machine's OpenCL device. BRT_ADAPTER picks one."""
+"""Runs a bundle's benchmarks and tests on this machine's OpenCL device. BRT_ADAPTER picks one.
+
+Where CUDA can reach a GPU and OpenCL cannot, it times the GPU form through nvcc, and runs no tests.
+"""
 
 import argparse
+import ctypes
 import os
 import shutil
 import subprocess
@@ -13,11 +17,64 @@ from pathlib import Path
 import suites
 
 BUNDLE = Path(__file__).resolve().parent
+BENCH = BUNDLE / "bench"
 TIMEOUT_SECONDS = 300
+NVIDIA_DRIVER = "libnvidia-opencl.so.1"
 
 
 def succeeds(*command: str | Path) -> bool:
     return subprocess.run(command, check=False).returncode == 0
+
+
+def can_load(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def announce_nvidia_driver(folder: Path) -> None:
+    """Containers often get the driver without the file that tells OpenCL's loader of it."""
+    entries = list(Path("/etc/OpenCL/vendors").glob("*.icd"))
+    is_known = any("libnvidia-opencl" in entry.read_text() for entry in entries)
+    if is_known or "OCL_ICD_VENDORS" in os.environ or not can_load(NVIDIA_DRIVER):
+        return
+    for entry in entries:
+        shutil.copy(entry, folder)
+    (folder / "brook-nvidia.icd").write_text(NVIDIA_DRIVER + "\n")
+    os.environ["OCL_ICD_VENDORS"] = str(folder)
+
+
+def has_opencl_gpu() -> bool:
+    table = subprocess.run(BUNDLE / "devices", capture_output=True, text=True, check=False).stdout
+    return "  GPU  " in table
+
+
+def has_cuda() -> bool:
+    return shutil.which("nvcc") is not None and can_load("libcuda.so.1")
+
+
+def time_cub(scratch: Path) -> bool:
+    if not has_cuda():
+        print("SKIPPED CUB, which needs nvcc and an NVIDIA GPU")
+        return True
+    program = scratch / "cub"
+    compiler = ["nvcc", "-O2", "-w", "-arch=native", f"-I{BENCH}"]
+    return succeeds(*compiler, BENCH / "cuda/cub.cu", "-o", program) and succeeds(program)
+
+
+def time_through_nvcc(side: int, scratch: Path) -> bool:
+    stand_in = scratch / "stand_in.so"
+    compiler = ["nvcc", "-O2", "-shared", "-Xcompiler=-fPIC", f"-I{BENCH}", "-lcuda"]
+    if not succeeds(*compiler, BENCH / "cuda/stand_in.cu", "-o", stand_in):
+        return False
+    settings = {"LD_PRELOAD": "./stand_in.so", "BRT_CACHE": "0", "BRT_ADAPTER": "0"}
+    settings["BROOK_CUDA_COMPILE"] = str(BENCH / "cuda/compile.py")
+    command = [str(BENCH / "bandwidth"), str(side)]
+    return (
+        subprocess.run(command, cwd=scratch, env=os.environ | settings, check=False).returncode == 0
+    )
 
 
 def trimmed(text: str) -> list[str]:
@@ -62,25 +119,16 @@ def run_tests() -> bool:
     return all(results)
 
 
-def run_benchmarks(side: int) -> bool:
-    bench = BUNDLE / "bench"
+def run_benchmarks(side: int, scratch: Path) -> bool:
+    is_measured = all([succeeds(BENCH / "bandwidth", str(side)), time_cub(scratch)])
     wrong = []
     for suite in suites.SUITES:
-        best = suites.measure(bench / suite, ["cpu", "opencl"], rounds=1)
+        best = suites.measure(BENCH / suite, ["cpu", "opencl"], rounds=1)
         peer = suites.OPENCL if suites.OPENCL in best else "cpu"
         suites.show("opencl", best["opencl"], peer, best[peer])
         # The peer's long sums of floats are too rough to check against.
         wrong += suites.wrong_checksums(best["opencl"], best["cpu"])
     print("wrong checksums: " + ", ".join(wrong) if wrong else "all checksums right", flush=True)
-    is_measured = succeeds(bench / "bandwidth", str(side))
-    if shutil.which("nvcc") and shutil.which("nvidia-smi"):
-        peer_sort = bench / "cub_sort"
-        compiler = ["nvcc", "-O2", "-w", "-arch=native"]
-        is_measured &= succeeds(*compiler, f"{peer_sort}.cu", "-o", peer_sort) and succeeds(
-            peer_sort
-        )
-    else:
-        print("SKIPPED CUB's sort, which needs nvcc and an NVIDIA GPU")
     return is_measured and not wrong
 
 
@@ -94,8 +142,17 @@ def main() -> int:
     libraries = [str(BUNDLE / "lib"), os.environ.get("LD_LIBRARY_PATH", "")]
     os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, libraries))
     os.environ["BRT_RUNTIME"] = "opencl"
-    is_right = arguments.only == "benchmarks" or run_tests()
-    is_measured = arguments.only == "tests" or run_benchmarks(arguments.side)
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        announce_nvidia_driver(scratch)
+        if has_cuda() and not has_opencl_gpu() and arguments.only != "tests":
+            print(
+                "SKIPPED the workloads and the tests, since no OpenCL driver offers a GPU",
+                flush=True,
+            )
+            return 0 if all([time_through_nvcc(arguments.side, scratch), time_cub(scratch)]) else 1
+        is_measured = arguments.only == "tests" or run_benchmarks(arguments.side, scratch)
+        is_right = arguments.only == "benchmarks" or run_tests()
     return 0 if is_right and is_measured else 1
 
 
