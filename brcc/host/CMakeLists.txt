@@ -6,10 +6,12 @@ add_library(brcc_host STATIC
   host_program.cpp
   host_rewriter.cpp
   host_text.cpp
+  kernel_names.cpp
   kernel_objects.cpp
   macro_checks.cpp
   prelude.cpp
   record_traits.cpp
+  shared_copies.cpp
   stubs.cpp)
 target_link_libraries(brcc_host PUBLIC brcc_source brcc_kernels)
 

@@ -13,6 +13,7 @@ std::string countArguments(size_t count) {
 }
 
 const char* whyNotCallable(const KernelSignature& kernel) {
+  if (kernel.isOverloaded) return "it is overloaded";
   return kernel.returnType != "void" ? "it returns a value"
                                      : "it has no stream to run over, or takes a shared array";
 }

@@ -11,16 +11,20 @@ bool isUntypedMain(const TokenView& tokens, size_t index) {
          (index == 0 || tokens[index - 1].isOneOf({";", "}"}));
 }
 
-bool isTemplateArgument(const TokenView& tokens, size_t index) {
-  if (!tokens[index - 1].isOneOf({"<", ","}) || !tokens[index + 1].isOneOf({",", ">"}))
-    return false;
-  do --index;
-  while (tokens[index].isWord() || tokens[index].kind == Token::Kind::Number ||
-         tokens[index].is(","));
+/// Of the name that takes the tokens [index, last).
+bool isTemplateArgument(const TokenView& tokens, size_t index, size_t last) {
+  if (!tokens[index - 1].isOneOf({"<", ","}) || !tokens[last].isOneOf({",", ">"})) return false;
+  // Back over the earlier arguments, and any brackets in them.
+  for (int depth = 0; !tokens[--index].isEnd() && !tokens[index].is(";");) {
+    const Token& token = tokens[index];
+    depth += token.isOneOf({")", "]", "}", ">"}) - token.isOneOf({"(", "[", "{", "<"});
+    if (depth < 0) break;
+  }
   const auto end = tokens[index].is("<") ? tokens.afterAngles(index) : std::nullopt;
   // The extent of a stream may be a variable that hides a kernel.
-  return end && !(tokens[*end].isOneOf({";", ",", "="}) &&
-                  (tokens[index - 2].isWord() || tokens[index - 2].is(",")));
+  return end && *end > last &&
+         !(tokens[*end].isOneOf({";", ",", "="}) &&
+           (tokens[index - 2].isWord() || tokens[index - 2].is(",")));
 }
 
 /// Calls `visit(index, position)` for each token directly inside the parentheses that follow a
@@ -35,6 +39,12 @@ void forEachOperandToken(const TokenView& tokens, size_t name,
     position += tokens[index].is(",");
     visit(index, position);
   }
+}
+
+void replaceName(const TokenView& tokens, size_t first, size_t last, const llvm::Twine& text,
+                 std::vector<Edit>& edits) {
+  for (size_t index = first; index < last; ++index)
+    edits.push_back(Edit::replace(tokens[index], index == first ? text.str() : ""));
 }
 
 }  // namespace
@@ -61,13 +71,14 @@ std::vector<Edit> rewriteOldC(const TokenView& tokens) {
   return edits;
 }
 
-std::vector<Edit> rewriteKernelArguments(const TokenView& tokens,
-                                         const llvm::StringSet<>& kernels) {
+std::vector<Edit> rewriteKernelArguments(const TokenView& tokens, const KernelNames& kernels) {
   std::vector<Edit> edits;
   for (size_t index = 0; index < tokens.size(); ++index) {
-    if (kernels.contains(tokens[index].text) && isTemplateArgument(tokens, index)) {
-      edits.push_back(Edit::before(tokens[index], (" ::" + kKernelTagNamespace + "::").str()));
-    }
+    if (!tokens[index - 1].isOneOf({"<", ","})) continue;
+    const size_t last = afterQualifiedName(tokens, index);
+    const auto kernel = kernels.find(tokens, index, last);
+    if (kernel && isTemplateArgument(tokens, index, last))
+      replaceName(tokens, index, last, " ::" + kKernelTagNamespace + "::" + *kernel, edits);
   }
   return edits;
 }
@@ -83,7 +94,7 @@ llvm::StringMap<size_t> findKernelTakers(const TokenView& tokens) {
   return takers;
 }
 
-std::vector<Edit> rewriteKernelOperands(const TokenView& tokens, const llvm::StringSet<>& kernels,
+std::vector<Edit> rewriteKernelOperands(const TokenView& tokens, const KernelNames& kernels,
                                         const llvm::StringMap<size_t>& takers) {
   std::vector<Edit> edits;
   for (size_t name = 0; name < tokens.size(); ++name) {
@@ -92,13 +103,14 @@ std::vector<Edit> rewriteKernelOperands(const TokenView& tokens, const llvm::Str
     // Commas between angle brackets count too, so the operand can only seem to come later.
     bool isFound = false;
     forEachOperandToken(tokens, name, [&](size_t index, size_t position) {
-      const Token& token = tokens[index];
-      if (isFound || position < taker->second || !kernels.contains(token.text)) return;
-      isFound = tokens[index - 1].isOneOf({"(", ","}) && tokens[index + 1].isOneOf({",", ")"});
+      if (isFound || position < taker->second || !tokens[index - 1].isOneOf({"(", ","})) return;
+      const size_t last = afterQualifiedName(tokens, index);
+      const auto kernel = kernels.find(tokens, index, last);
+      isFound = kernel && tokens[last].isOneOf({",", ")"});
       if (!isFound) return;
-      edits.push_back(Edit::replace(
-          token,
-          ("::brook::KernelArgument< ::" + kKernelTagNamespace + "::" + token.text + ">()").str()));
+      replaceName(tokens, index, last,
+                  "::brook::KernelArgument< ::" + kKernelTagNamespace + "::" + *kernel + ">()",
+                  edits);
     });
   }
   return edits;

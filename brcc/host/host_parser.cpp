@@ -7,6 +7,8 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Lexer.h>
 
+#include "host/dialect.h"
+
 namespace brcc {
 namespace {
 
@@ -26,6 +28,18 @@ size_t mainFileOffset(const clang::SourceManager& manager, clang::SourceLocation
 bool isNamed(const clang::NamedDecl* declaration, llvm::StringRef name) {
   return declaration && declaration->getIdentifier() && name.ends_with(declaration->getName()) &&
          declaration->getQualifiedNameAsString() == name;
+}
+
+/// The name with its namespaces and structs, as kernels know it. A tag stands for its kernel.
+std::string fullName(const clang::NamedDecl& declaration) {
+  std::string name = declaration.getNameAsString();
+  for (const clang::DeclContext* scope = declaration.getDeclContext();
+       scope && !scope->isFunctionOrMethod(); scope = scope->getParent()) {
+    const auto* named = dyn_cast<clang::NamedDecl>(scope);
+    if (isNamed(named, kKernelTagNamespace)) break;
+    if (named && named->getIdentifier()) name.insert(0, named->getNameAsString() + "::");
+  }
+  return name;
 }
 
 /// The element type of the one kind of stream that `type` spells: `float` for a
@@ -149,7 +163,7 @@ public:
     for (const clang::FunctionDecl* instance : pattern->specializations()) {
       if (!instance->isReferenced()) continue;
       HostInstantiation& found = facts_.instantiations.emplace_back();
-      found.name = pattern->getName();
+      found.name = fullName(*pattern);
       found.offset = mainFileOffset(manager_, instance->getPointOfInstantiation());
       for (const auto& argument : instance->getTemplateSpecializationArgs()->asArray()) {
         found.arguments.push_back(spell(argument));
@@ -161,8 +175,9 @@ public:
 private:
   bool isStub(const clang::NamedDecl* declaration) const {
     const clang::SourceLocation where = declaration->getLocation();
-    return declaration->getIdentifier() && request_.kernelNames.contains(declaration->getName()) &&
-           manager_.isWrittenInMainFile(where) && text_.isGenerated(manager_.getFileOffset(where));
+    return manager_.isWrittenInMainFile(where) &&
+           text_.isGenerated(manager_.getFileOffset(where)) &&
+           request_.kernelNames.contains(fullName(*declaration));
   }
 
   bool isUsersTemplate(const clang::NamedDecl* declaration) const {
@@ -189,18 +204,23 @@ private:
     if (const auto* overloads = dyn_cast<clang::OverloadExpr>(callee)) {
       call.name = overloads->getName().getAsString();
       call.hasTemplateArguments = overloads->hasExplicitTemplateArgs();
-      candidates.append(overloads->decls_begin(), overloads->decls_end());
+      for (const clang::NamedDecl* each : overloads->decls())
+        candidates.push_back(each->getUnderlyingDecl());
     } else if (const auto* reference = dyn_cast<clang::DeclRefExpr>(callee)) {
-      call.name = reference->getDecl()->getNameAsString();
       candidates.push_back(reference->getDecl());
       const clang::SourceLocation where = reference->getLocation();
-      if (where.isFileID() && manager_.isWrittenInMainFile(where))
+      // `using sim::step;` does not bring the twin along.
+      const bool isImported = llvm::isa<clang::UsingShadowDecl>(reference->getFoundDecl());
+      if (where.isFileID() && manager_.isWrittenInMainFile(where) && !isImported)
         call.nameOffset = manager_.getFileOffset(where);
     } else {
       return;
     }
+    if (!candidates.empty()) call.name = fullName(*candidates.front());
     call.isKernel = request_.kernelNames.contains(call.name) &&
-                    llvm::all_of(candidates, [&](auto* candidate) { return isStub(candidate); });
+                    llvm::all_of(candidates, [&](const clang::NamedDecl* candidate) {
+                      return isStub(candidate) && fullName(*candidate) == call.name;
+                    });
     if (resolved && yieldsToUsersTemplate(*resolved)) {
       resolved = nullptr;
       call.isTemplate = true;
@@ -279,7 +299,7 @@ private:
                                                                     /*WithGlobalNsPrefix=*/true)};
     if (const clang::TagDecl* tag = canonical->getAsTagDecl()) {
       const clang::TypedefNameDecl* alias = tag->getTypedefNameForAnonDecl();
-      spelling.kernel = alias ? alias->getName() : tag->getName();
+      spelling.kernel = alias ? fullName(*alias) : fullName(*tag);
     }
     if (spelling.kernel == "signed char") spelling.kernel = "char";
     if (spelling.kernel.ends_with("long long")) spelling.kernel.erase(spelling.kernel.rfind(' '));

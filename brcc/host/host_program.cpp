@@ -23,12 +23,18 @@ std::vector<std::string> hostArgumentsOf(const KernelSignature& pattern,
   return arguments;
 }
 
+int rankForHost(const KernelSignature& kernel) {
+  return kernel.isHostCallable ? 2 : kernel.isOverloaded ? 1 : 0;
+}
+
 /// The last declaration of a struct or an enum that is a template argument, or 0.
 size_t lastTypeOf(const KernelInstance& instance, const Outline& outline) {
   size_t last = 0;
   for (const auto& [index, range] : llvm::enumerate(outline.ranges)) {
     for (const llvm::StringRef type : instance.signature.templateArguments) {
-      if (llvm::is_contained(range.names, type.split('[').first)) last = index;
+      llvm::StringRef name = type.split('[').first;
+      const bool isInSpace = name.consume_front(outline.nestingOf(index).space);
+      if (isInSpace && llvm::is_contained(range.names, name.split("::").first)) last = index;
     }
   }
   return last;
@@ -54,6 +60,9 @@ HostProgram::HostProgram(const PreprocessedSource& source, const Outline& outlin
     }
     takesKernels |= llvm::any_of(kernel.templateParameters, isKernelParameter);
     KernelSignature& known = byName_.try_emplace(kernel.name, kernel).first->second;
+    // Of several overloads, the host knows the one that it can call.
+    if (rankForHost(kernel) < rankForHost(known)) continue;
+    if (rankForHost(kernel) > rankForHost(known)) known = kernel;
     const bool isStatic = known.isStatic || kernel.isStatic;
     if (kernel.isDefinition) known = kernel;
     known.isStatic = isStatic;
@@ -88,13 +97,14 @@ void HostProgram::analyze(HostChecks checks) {
 }
 
 bool HostProgram::mentionsKernel() const {
-  return llvm::any_of(byName_.keys(),
-                      [&](llvm::StringRef name) { return outline_.hostWords.contains(name); });
+  return llvm::any_of(byName_.keys(), [&](llvm::StringRef name) {
+    return outline_.hostWords.contains(unqualified(name));
+  });
 }
 
 bool HostProgram::mayNeedDeduction(const RenderedText& text) const {
   const auto isCalledTemplate = [&](const KernelSignature& kernel) {
-    return isTemplate(kernel) && outline_.hostWords.contains(kernel.name);
+    return isTemplate(kernel) && outline_.hostWords.contains(unqualified(kernel.name));
   };
   const bool hasHostTemplate =
       outline_.hostWords.contains("template") && llvm::StringRef(text.text).contains("Stream<");
@@ -153,6 +163,10 @@ void HostProgram::checkCalls(const HostFacts& facts, const RenderedText& text, b
     for (const HostArgument& argument : call.arguments)
       explainedLines.insert(lineOf(argument.offset));
   }
+  for (const HostError& error : facts.errors) {
+    if (explainedLines.contains(lineOf(error.offset))) continue;
+    if (explainMissingStub(text, error.offset)) explainedLines.insert(lineOf(error.offset));
+  }
   if (!reportsCpp) return;
 
   bool isFirst = true;
@@ -161,6 +175,30 @@ void HostProgram::checkCalls(const HostFacts& facts, const RenderedText& text, b
     if (std::exchange(isFirst, false)) warnOfMissingHeaders();
     diagnostics_.report(locate(text, error.offset), Diag::HostCpp, error.message);
   }
+}
+
+/// Clang keeps nothing of a call of `sim::f` if there is no stub, and says only where it failed.
+bool HostProgram::explainMissingStub(const RenderedText& text, size_t offset) {
+  const std::optional<Origin> origin = text.originOf(offset);
+  const TokenView tokens(source_.tokens);
+  const auto name = llvm::find_if(source_.tokens, [&](const Token& token) {
+    return origin && token.file == origin->file && token.begin == origin->offset;
+  });
+  const size_t last = name - source_.tokens.begin() + 1;
+  if (!tokens[last].is("(")) return false;
+  size_t first = last - 1;
+  while (tokens[first - 1].is("::") && tokens[first - 2].isWord()) first -= 2;
+  llvm::StringSet<> names;
+  names.insert(byName_.keys().begin(), byName_.keys().end());
+  const auto found = KernelNames(source_, outline_, names).find(tokens, first, last);
+  if (!found || byName_.at(*found).isHostCallable ||
+      outline_.kernelSource.hostNames.contains(*found)) {
+    return false;
+  }
+  HostCall call;
+  call.offset = offset;
+  checkCall(call, byName_.at(*found), [&](size_t at) { return locate(text, at); }, diagnostics_);
+  return true;
 }
 
 void HostProgram::warnOfMissingHeaders() {
@@ -232,22 +270,26 @@ StubLinkage HostProgram::linkageOf(const KernelSignature& kernel) const {
 HostText HostProgram::rewrite(Stubs stubs) {
   HostRewrite rewrite{std::vector<std::string>(outline_.ranges.size()), kernels_.records(),
                       taggedKernels_};
+  const auto addAtFileScope = [&](size_t after, const std::string& text) {
+    rewrite.stubs[after] +=
+        outline_.isReplaced(after) ? outline_.nestingOf(after).escape(text) : text;
+  };
   llvm::StringSet<> declared;
   for (const KernelSignature& kernel : declarations_) {
-    if (!byName_.at(kernel.name).isHostCallable) continue;
+    if (!kernel.isHostCallable) continue;
     rewrite.stubs[kernel.declaration] = stubs == Stubs::Defined && kernel.isDefinition
                                             ? defineStubs(kernel, linkageOf(kernel))
                                             : declareStubs(kernel, linkageOf(kernel));
     if (stubs == Stubs::Defined && calledKernels_.contains(kernel.name))
       rewrite.stubs[kernel.declaration] += printTwins(kernel);
     if (taggedKernels_.contains(kernel.name) && declared.insert(kernel.name).second)
-      rewrite.stubs[kernel.declaration] += declareAccumulatorType(kernel);
+      addAtFileScope(kernel.declaration, declareAccumulatorType(kernel));
   }
   if (stubs == Stubs::Defined) {
     for (const KernelInstance& instance : instances_) {
       const size_t pattern = byName_.at(instance.signature.name).declaration;
       const size_t place = std::max(pattern, lastTypeOf(instance, outline_));
-      rewrite.stubs[place] += defineInstance(instance);
+      addAtFileScope(place, outline_.nestingOf(pattern).enclose(defineInstance(instance)));
     }
   }
   HostText text = rewriteHost(source_, outline_, rewrite, diagnostics_);
@@ -294,7 +336,8 @@ std::string HostProgram::printTags(Stubs stubs) const {
         stubs == Stubs::Defined && byName_.at(tag).isDefinition && !sharedTags_.contains(tag);
     text += llvm::formatv(isPrivate ? "namespace {0} {{ namespace {{ struct {1}; } }\n"
                                     : "namespace {0} {{ struct {1}; }\n",
-                          kKernelTagNamespace, tag);
+                          spaceOf((kKernelTagNamespace + "::" + tag).str()).drop_back(2),
+                          unqualified(tag));
   }
   return text;
 }

@@ -58,6 +58,7 @@ private:
   bool typeArguments(const HostFacts& facts, const RenderedText& text);
   bool takesIterator(const HostCall& call, size_t index) const;
   void checkCalls(const HostFacts& facts, const RenderedText& text, bool reportsCpp);
+  bool explainMissingStub(const RenderedText& text, size_t offset);
   void warnOfMissingHeaders();
   void findOwnCalls(const HostFacts& facts, const RenderedText& text);
   void instantiate(const HostFacts& facts, const RenderedText& text);

@@ -43,6 +43,7 @@ public:
         diagnostics_(diagnostics),
         expanded_(source.tokens),
         kernelTakers_(findKernelTakers(expanded_)),
+        kernelNames_(source, outline, rewrite.taggedKernels),
         text_(source, diagnostics),
         replaced_(source.files.size()),
         traits_(outline.ranges.size()) {}
@@ -62,9 +63,7 @@ public:
   }
 
 private:
-  bool isKernel(size_t declaration) const {
-    return outline_.kernelSource.declarations[declaration].kind == SourceDeclaration::Kind::Kernel;
-  }
+  bool isKernel(size_t declaration) const { return outline_.isReplaced(declaration); }
 
   std::vector<Region> findRegions() const {
     std::vector<Region> regions;
@@ -99,7 +98,7 @@ private:
 
   void rewriteFile(uint32_t index) {
     const SourceFile& file = source_.files[index];
-    if (file.parent && isReplaced(*file.parent, file.includedAt)) return;
+    if (file.isBilingual || (file.parent && isReplaced(*file.parent, file.includedAt))) return;
     if (hasBrookExtension(file.path)) text_.markAsBrook(index);
 
     std::vector<Token> tokens;
@@ -126,8 +125,8 @@ private:
   void appendWordEdits(llvm::ArrayRef<Token> tokens, std::vector<Edit>& edits) const {
     const TokenView view(tokens);
     llvm::append_range(edits, rewriteOldC(view));
-    llvm::append_range(edits, rewriteKernelArguments(view, rewrite_.taggedKernels));
-    llvm::append_range(edits, rewriteKernelOperands(view, rewrite_.taggedKernels, kernelTakers_));
+    llvm::append_range(edits, rewriteKernelArguments(view, kernelNames_));
+    llvm::append_range(edits, rewriteKernelOperands(view, kernelNames_, kernelTakers_));
   }
 
   void refuseSkippedKernels(uint32_t file, const TokenView& tokens) {
@@ -161,14 +160,24 @@ private:
   /// After the declaration, or after the `#include` that leads to it.
   void placeTraits(size_t declaration) {
     if (traits_[declaration].empty()) return;
-    const Token& last = expanded_[outline_.ranges[declaration].last - 1];
-    Origin end{last.file, last.end};
+    size_t place = outline_.ranges[declaration].last - 1;
+    Origin end{expanded_[place].file, expanded_[place].end};
+    // A macro may go on to close the namespace.
+    do ++place;
+    while (shareInvocation(expanded_[place - 1], expanded_[place]));
     while (!text_.isInlined(end.file)) {
       const SourceFile& file = source_.files[end.file];
       end.file = file.parent.value_or(PreprocessedSource::kMainFile);
       end.offset = source_.files[end.file].directiveAt(file.includedAt).end();
+      place = source_.files[end.file].includeAt(file.includedAt).tokensBefore;
     }
-    text_.add(end.file, Edit::block(end.offset, traits_[declaration]));
+    text_.add(end.file, Edit::block(end.offset, takeTraits(declaration, place)));
+  }
+
+  /// For where a token is.
+  std::string takeTraits(size_t declaration, size_t token) {
+    const std::string lines = std::exchange(traits_[declaration], "");
+    return lines.empty() ? lines : outline_.nestings.at(token).escape('\n' + lines + '\n');
   }
 
   void replaceRegion(const Region& region) {
@@ -183,7 +192,7 @@ private:
         insert(spellHostTokens(cursor, range.first) + rewrite_.stubs[declaration]);
       } else {
         insert(spellHostTokens(cursor, range.last));
-        text_.add(first.file, Edit::block(first.begin, std::exchange(traits_[declaration], "")));
+        text_.add(first.file, Edit::block(first.begin, takeTraits(declaration, range.first)));
       }
       cursor = range.last;
     }
@@ -233,6 +242,7 @@ private:
   Diagnostics& diagnostics_;
   TokenView expanded_;
   llvm::StringMap<size_t> kernelTakers_;
+  KernelNames kernelNames_;
   HostText text_;
   /// For each file, the ascending spans of bytes that regions cover.
   std::vector<std::vector<std::pair<uint32_t, uint32_t>>> replaced_;

@@ -13,7 +13,8 @@
 namespace brcc {
 
 struct HostRewrite {
-  /// For each declaration of the outline, one line: what replaces a kernel, or follows a struct.
+  /// For each declaration of the outline, one line: what replaces a kernel, or what follows a
+  /// struct at file scope.
   std::vector<std::string> stubs;
   std::vector<RecordSignature> records;
   /// The kernels that host code may name as template arguments.

@@ -6,12 +6,12 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
-#include <filesystem>
 #include <set>
 
 #include "host/dialect.h"
 #include "host/prelude.h"
 #include "host/record_traits.h"
+#include "host/shared_copies.h"
 #include "host/stubs.h"
 
 namespace brcc {
@@ -23,7 +23,7 @@ using ParameterKind = TemplateParameterSignature::Kind;
 using Instances = std::vector<const ExportedKernel*>;
 
 std::string exportName(const ExportedKernel& kernel) {
-  return llvm::formatv("{0}_{1:x-16}", kernel.name, kernel.digest);
+  return llvm::formatv("{0}_{1:x-16}", unqualified(kernel.name), kernel.digest);
 }
 
 brook::abi::Digest digestOf(const Instances& instances) {
@@ -93,8 +93,8 @@ bool differInParameters(const Instances& instances) {
 
 class ObjectPrinter {
 public:
-  ObjectPrinter(const KernelObjects& objects, llvm::raw_ostream& out)
-      : objects_(objects), out_(out) {}
+  ObjectPrinter(const KernelObjects& objects, const Outline& outline, llvm::raw_ostream& out)
+      : objects_(objects), outline_(outline), out_(out) {}
 
   void print() {
     llvm::MapVector<llvm::StringRef, Instances> byName;
@@ -114,20 +114,24 @@ public:
 
 private:
   /// Defines an object once in a translation unit, and gives it its name in this file's namespace.
+  /// For a kernel in a namespace, that lies inside the kernel's.
   void define(llvm::StringRef name, brook::abi::Digest identity, llvm::StringRef definition) {
     out_ << llvm::formatv(
         "\n#ifndef BROOK_OBJECT_{0:X-16}\n#define BROOK_OBJECT_{0:X-16}\n"
-        "namespace brook_object_{0:x-16} {{\n{1}}\n#endif\n"
-        "inline namespace {2} {{ using ::brook_object_{0:x-16}::{3}; }\n",
-        identity, definition, objects_.namespaceName, name);
+        "namespace brook_object_{0:x-16} {{\n{1}}\n#endif\n",
+        identity, definition);
+    const std::string text =
+        llvm::formatv("inline namespace {0} {{ using ::brook_object_{1:x-16}::{2}; }",
+                      objects_.namespaceName, identity, unqualified(name));
+    out_ << outline_.nestings.ofSpace(spaceOf(name)).enclose(text) << '\n';
   }
 
   void printPlain(llvm::StringRef name, const Instances& instances) {
     plain_.insert(name);
     std::string text;
     llvm::raw_string_ostream out(text);
-    printObjectType(name.str() + "_kernel", instances, out);
-    out << llvm::formatv("BROOK_LOCAL inline constexpr {0}_kernel {0}{{};\n", name);
+    printObjectType(unqualified(name).str() + "_kernel", instances, out);
+    out << llvm::formatv("BROOK_LOCAL inline constexpr {0}_kernel {0}{{};\n", unqualified(name));
     define(name, digestOf(instances), text);
   }
 
@@ -149,14 +153,15 @@ private:
         "  static_assert(::brook::detail::kNever<{0}_kernel>, "
         "\"the .br file has no such explicit instantiation of '{0}'\");\n};\n"
         "template <{1}> BROOK_LOCAL inline constexpr {0}_kernel<{2}> {0}{{};\n",
-        name, llvm::join(parameters, ", "), llvm::join(names, ", "));
+        unqualified(name), llvm::join(parameters, ", "), llvm::join(names, ", "));
     for (const ExportedKernel* instance : instances) {
       std::vector<std::string> arguments = instance->templateArguments;
       for (auto [parameter, argument] : llvm::zip(instance->templateParameters, arguments)) {
         if (parameter.kind == ParameterKind::Kernel) argument = objectFor(argument);
       }
       out << "template <> ";
-      printObjectType(name.str() + "_kernel<" + llvm::join(arguments, ", ") + ">", {instance}, out);
+      printObjectType(unqualified(name).str() + "_kernel<" + llvm::join(arguments, ", ") + ">",
+                      {instance}, out);
     }
     define(name, digestOf(instances), text);
   }
@@ -166,96 +171,19 @@ private:
     const std::string name = templates_.contains(kernel) ? kernel + "_template" : kernel;
     if (plain_.insert(name).second) {
       define(name, llvm::xxh3_64bits(name),
-             llvm::formatv("BROOK_LOCAL inline constexpr struct {0}_kernel {{} {0}{{};\n", name)
+             llvm::formatv("BROOK_LOCAL inline constexpr struct {0}_kernel {{} {0}{{};\n",
+                           unqualified(name))
                  .str());
     }
-    return objects_.namespaceName + "::" + name;
+    return (spaceOf(name) + objects_.namespaceName + "::" + unqualified(name)).str();
   }
 
   const KernelObjects& objects_;
+  const Outline& outline_;
   llvm::raw_ostream& out_;
   /// The names of objects: those that take no template arguments, and those that do.
   llvm::StringSet<> plain_;
   llvm::StringSet<> templates_;
-};
-
-/// Prints the structs that kernels use, and the declarations that they depend on.
-class SharedPrinter {
-public:
-  SharedPrinter(const PreprocessedSource& source, const Outline& outline, const HostText& text,
-                llvm::StringRef headerPath)
-      : source_(source), outline_(outline), text_(text), headerPath_(headerPath.str()) {}
-
-  void print(const KernelObjects& objects, llvm::raw_ostream& out) const {
-    const std::vector<bool> isNeeded = findNeeded(objects);
-    llvm::StringSet<> included;
-    for (size_t index = 0; index < isNeeded.size(); ++index) {
-      if (!isNeeded[index]) continue;
-      const uint32_t file = source_.tokens[outline_.ranges[index].first].file;
-      if (text_.isInlined(file)) {
-        printCopy(index, out);
-      } else if (const std::string line = includeFor(file); included.insert(line).second) {
-        out << line << '\n';
-      }
-      for (const RecordSignature& record : objects.records) {
-        if (record.declaration == index) out << defineElementTraits(record, outline_) << "\n\n";
-      }
-    }
-  }
-
-private:
-  std::vector<bool> findNeeded(const KernelObjects& objects) const {
-    llvm::StringSet<> words;
-    for (const KernelSignature& kernel : objects.kernels) {
-      for (const ParameterSignature& parameter : kernel.parameters) words.insert(parameter.type);
-      words.insert(kernel.templateArguments.begin(), kernel.templateArguments.end());
-    }
-    for (const RecordSignature& record : objects.records) {
-      if (record.isUsedByKernels) words.insert(record.name);
-    }
-    return withDependencies(source_, outline_, std::vector<bool>(outline_.ranges.size()), words);
-  }
-
-  /// Guarded, since the headers of two files can hold the same declaration.
-  void printCopy(size_t declaration, llvm::raw_ostream& out) const {
-    const DeclarationRange& range = outline_.ranges[declaration];
-    const TokenView tokens(
-        llvm::ArrayRef(source_.tokens).slice(range.first, range.last - range.first));
-    const std::string guard =
-        guardName("SHARED", outline_.kernelSource.declarations[declaration].excerpt.text);
-    out << "#ifndef " << guard << "\n#define " << guard << '\n';
-    for (size_t index = 0; index < tokens.size(); ++index) {
-      if (index != 0 && !tokens[index].isOneOf({";", ","})) out << ' ';
-      if (isUnsignedVector(tokens, index)) {
-        out << 'u';
-        ++index;
-      }
-      out << tokens[index].text;
-    }
-    out << "\n#endif\n";
-  }
-
-  /// The `#include` of the outermost plain header around `file`.
-  std::string includeFor(uint32_t file) const {
-    const auto parentOf = [&](uint32_t child) {
-      return source_.files[child].parent.value_or(PreprocessedSource::kMainFile);
-    };
-    while (!text_.isInlined(parentOf(file))) file = parentOf(file);
-    const Include& include =
-        source_.files[parentOf(file)].includeAt(source_.files[file].includedAt);
-    if (include.isAngled) return "#include <" + include.name + '>';
-    std::error_code error;
-    const std::filesystem::path folder =
-        std::filesystem::absolute(headerPath_, error).parent_path();
-    const std::string relative = std::filesystem::relative(include.path, folder, error).string();
-    const bool isUsable = !relative.empty() && relative.find_first_of("\"\r\n") == relative.npos;
-    return isUsable ? "#include \"" + relative + '"' : includeOf(include.path);
-  }
-
-  const PreprocessedSource& source_;
-  const Outline& outline_;
-  const HostText& text_;
-  std::string headerPath_;
 };
 
 }  // namespace
@@ -283,8 +211,8 @@ std::string printObjectHeader(const KernelObjects& objects, const PreprocessedSo
   llvm::raw_string_ostream out(body);
   out << "#include <brook/Stream.h>\n#include <brook/generated.h>\n\n";
   out << printOptionalTypes(source, outline);
-  SharedPrinter(source, outline, text, headerPath).print(objects, out);
-  ObjectPrinter(objects, out).print();
+  printSharedCopies(objects, source, outline, text, headerPath, out);
+  ObjectPrinter(objects, outline, out).print();
   return llvm::formatv("#ifndef {0}\n#define {0}\n\n{1}\n#endif\n", guardName("HEADER", body),
                        body);
 }

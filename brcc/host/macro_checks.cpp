@@ -96,8 +96,8 @@ void inlineEverywhere(const PreprocessedSource& source, uint32_t file, HostText&
 MacroChecks::MacroChecks(const PreprocessedSource& source, const Outline& outline)
     : source_(source), outline_(outline) {
   std::vector<bool> isKernel;
-  for (const SourceDeclaration& declaration : outline.kernelSource.declarations)
-    isKernel.push_back(declaration.kind == SourceDeclaration::Kind::Kernel);
+  for (size_t index = 0; index < outline.ranges.size(); ++index)
+    isKernel.push_back(outline.isReplaced(index));
   isUsed_ = withDependencies(source, outline, std::move(isKernel), words_);
 
   for (const auto& [range, isUsed] : llvm::zip(outline.ranges, isUsed_)) {
@@ -134,9 +134,8 @@ void MacroChecks::checkArms(HostText& text, const Diagnostics& files) const {
   std::vector<Span> kernels;
   std::vector<Span> inputs;
   for (const auto& [index, range] : llvm::enumerate(outline_.ranges)) {
-    const bool isKernel =
-        outline_.kernelSource.declarations[index].kind == SourceDeclaration::Kind::Kernel;
-    if (isUsed_[index]) (isKernel ? kernels : inputs).push_back(spanOf(source_, range));
+    if (isUsed_[index])
+      (outline_.isReplaced(index) ? kernels : inputs).push_back(spanOf(source_, range));
   }
   for (const auto& [index, file] : llvm::enumerate(source_.files)) {
     for (const Directive& directive : file.directives) {

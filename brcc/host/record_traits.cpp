@@ -10,17 +10,17 @@ std::string guardName(llvm::StringRef purpose, llvm::StringRef text) {
 
 std::string defineElementTraits(const RecordSignature& record, const Outline& outline) {
   // A function or a variable can hide a tag, but not from the keyword `struct`.
-  const llvm::StringRef declaration =
-      outline.kernelSource.declarations[record.declaration].excerpt.text;
-  const bool isTag = declaration.contains("struct " + record.name + " {");
-  const std::string type = (isTag ? "struct ::" : "::") + record.name;
+  const std::string type = (record.hasTag ? "struct ::" : "::") + record.name;
 
   std::string text;
   llvm::raw_string_ostream out(text);
   const std::string guard = guardName("TRAITS", record.name);
   out << "#ifndef " << guard << "\n#define " << guard << '\n';
-  out << "extern \"C++\" { template <> struct brook::ElementTraits<" << type << "> { "
-      << "BROOK_LOCAL static const ::brook::abi::ElementType* get() { ";
+  out << "extern \"C++\" { template <> struct brook::ElementTraits<" << type
+      << "> { "
+      // GCC warns of a visibility on what is internal anyway.
+      << (outline.nestingOf(record.declaration).isUnnamed ? "" : "BROOK_LOCAL ")
+      << "static const ::brook::abi::ElementType* get() { ";
   // Kernels could lay out an unused struct differently, so only its size is certain then.
   out << "static constexpr ::brook::abi::Field brook_fields[] = {";
   for (const brook::abi::Field& field : record.fields) {

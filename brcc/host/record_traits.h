@@ -8,7 +8,7 @@
 
 namespace brcc {
 
-/// Lines that specialise brook::ElementTraits, for after the struct's declaration. They are
+/// Lines that specialise brook::ElementTraits, for file scope after the struct. They are
 /// guarded, since several generated files can meet in one translation unit.
 std::string defineElementTraits(const RecordSignature& record, const Outline& outline);
 

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "host/dialect.h"
+#include "support/namespaces.h"
 
 namespace brcc {
 namespace {
@@ -101,7 +102,7 @@ std::string templateHead(const KernelSignature& kernel) {
 std::string stubHead(const KernelSignature& kernel, llvm::StringRef specifiers, Variables variables,
                      llvm::StringRef prefix = "") {
   return llvm::formatv("{0}{1}{2} {3}{4}{5}", templateHead(kernel), specifiers,
-                       returnType(kernel, variables), prefix, kernel.name,
+                       returnType(kernel, variables), prefix, unqualified(kernel.name),
                        parameterList(kernel, kernel, variables, kernel.isDefinition));
 }
 
@@ -133,7 +134,7 @@ struct SharedName {
 };
 
 std::string instanceFinder(const KernelSignature& kernel) {
-  return "brook_instance_" + kernel.name;
+  return "brook_instance_" + unqualified(kernel.name).str();
 }
 
 }  // namespace
@@ -223,9 +224,9 @@ std::string declareAccumulatorType(const KernelSignature& kernel) {
   if (parameters[0].type == parameters[1].type || isTypeParameter(kernel, type)) return "";
   // The type is named out here, where the library's own names cannot hide it.
   return llvm::formatv(
-      "using brook_result_of_{0} = {1}; extern \"C++\" {{ template <class T> struct "
-      "brook::detail::ResultOf<::{2}::{0}, T> {{ using Type = ::brook_result_of_{0}; }; } ",
-      kernel.name, type, kKernelTagNamespace);
+      "using brook_result_of_{0:x-} = {1}; extern \"C++\" {{ template <class T> struct "
+      "brook::detail::ResultOf<::{2}::{3}, T> {{ using Type = ::brook_result_of_{0:x-}; }; } ",
+      llvm::xxh3_64bits(kernel.name), type, kKernelTagNamespace, kernel.name);
 }
 
 std::string defineInstance(const KernelInstance& instance) {

@@ -57,10 +57,12 @@ std::string defineStubs(const KernelSignature& kernel, StubLinkage linkage);
 std::string printTwins(const KernelSignature& kernel);
 
 /// Tells scans the type of a reduce function's result, unless that is the type of its elements.
+/// It is for file scope.
 std::string declareAccumulatorType(const KernelSignature& kernel);
 
-/// Gives the stubs of a template the instance's descriptor. It must follow the template and its
-/// arguments at once, since C++ may instantiate the stubs at their first call.
+/// Gives the stubs of a template the instance's descriptor. It is for the template's namespace, and
+/// must follow the template and its arguments at once, since C++ may instantiate the stubs at their
+/// first call.
 std::string defineInstance(const KernelInstance& instance);
 /// For the callers in other files. It goes at the end of the file.
 std::string instantiateStubs(const KernelSignature& pattern, const KernelInstance& instance);

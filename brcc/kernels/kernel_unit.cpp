@@ -29,7 +29,10 @@ std::string digest(llvm::StringRef text) {
 
 std::string scopeFor(const KernelSource& source) {
   std::string text;
-  for (const SourceDeclaration& declaration : source.declarations) text += declaration.excerpt.text;
+  for (const SourceDeclaration& declaration : source.declarations) {
+    text += declaration.viewpoint.space + declaration.excerpt.text;
+    for (const SourceDeclaration& part : declaration.parts) text += part.excerpt.text;
+  }
   return "brook_kernels_" + digest(text);
 }
 
@@ -46,10 +49,9 @@ struct KernelUnit::State {
       : options(options),
         diagnostics(diagnostics),
         scope(scopeFor(source)),
-        hostNames(source.hostNames),
         indexedOperators(source.indexedOperators),
         unit(parse(source)),
-        analyzer(program, unit, hostNames, diagnostics),
+        analyzer(program, unit, diagnostics),
         classifier(program.types, options, diagnostics) {}
 
   syntax::Unit parse(const KernelSource& source) {
@@ -95,7 +97,7 @@ struct KernelUnit::State {
     const auto callsIt = [&](const sema::Function& caller) {
       return llvm::any_of(caller.calls, [&](auto* call) { return call->function == &function; });
     };
-    if (first == end && !indexedOperators.contains(function.name) &&
+    if (first == end && !indexedOperators.contains(unqualified(function.name)) &&
         llvm::none_of(program.functions, callsIt)) {
       classifier.warnIfUnfit(function);
     }
@@ -147,7 +149,6 @@ struct KernelUnit::State {
   KernelOptions options;
   Diagnostics& diagnostics;
   std::string scope;
-  llvm::StringMap<HostName> hostNames;
   llvm::StringSet<> indexedOperators;
   sema::Program program;
   syntax::Unit unit;

@@ -1,6 +1,7 @@
-// Lowers the bodies of kernels, inlining their calls. Its methods are in expressions.cpp,
-// statements.cpp and reduce_calls.cpp.
+// Lowers the bodies of kernels, inlining their calls. Its methods are spread over files by topic.
 #pragma once
+
+#include <llvm/ADT/DenseSet.h>
 
 #include <optional>
 
@@ -15,10 +16,12 @@ class Accumulators;
 
 /// What a name in a kernel stands for in one call.
 struct Binding {
-  /// The storage of anything but a gather or a scatter.
+  /// The storage of anything but a gather or a scatter, or the array that is passed for one.
   Place place;
   /// The entry point's parameter behind a gather, a scatter, an input or a vout.
   const Slot* stream = nullptr;
+  /// Those of an operand's values that a sum may take apart. See Note [Fusing across operators].
+  ir::Values products = {};
 };
 
 /// How the pushes to one vout are handled in this run of the body.
@@ -89,6 +92,9 @@ private:
     /// Whether the function's indices and pushes are checked.
     bool isChecked;
     llvm::DenseMap<const sema::Variable*, Binding> bindings = decltype(bindings)();
+    bool isOperator = false;
+    /// Whether an operator's `return` is being lowered.
+    bool makesOperatorResult = false;
   };
 
   using Statements = llvm::ArrayRef<const sema::Stmt*>;
@@ -117,6 +123,8 @@ private:
   Place table(const sema::Variable& variable);
   ir::Values binary(const sema::Expr& expr);
   std::optional<ir::Values> fusedSum(const sema::Expr& expr);
+  const ir::Value* operatorArithmetic(sema::Operator op, const ir::Value* x, const ir::Value* y);
+  ir::Values productsAmong(const ir::Values& values, const sema::Expr& operand) const;
   ir::Values assignment(const sema::Expr& expr);
   ir::Values call(const sema::Expr& expr);
   ir::Values builtin(const sema::Expr& expr);
@@ -126,9 +134,19 @@ private:
   void push(const sema::Variable& vout, Location where);
   void requireGroup(Location where, llvm::StringRef feature);
 
+  // gathers.cpp
+  /// What is passed for a gather or a scatter: one of the caller's, or an array.
+  Binding indexed(const sema::Expr& argument);
+  Place element(const Binding& whole, llvm::ArrayRef<const ir::Value*> coordinates,
+                const sema::Expr* checked);
+  const ir::Value* extentOf(const Binding& whole, unsigned axis, unsigned rank);
+  ir::Values extent(const sema::Expr& expr);
+  ir::Values sample(const sema::Expr& expr);
+
   // colliding_updates.cpp
   /// The value of an assignment, if it is an update of a scatter that has to be atomic.
   std::optional<ir::Values> collidingUpdate(const sema::Expr& expr, const Place& target);
+  std::optional<ir::Values> collidingSum(const sema::Expr& expr, const Place& target);
 
   // reduce_calls.cpp
   bool isAccumulator(const sema::Expr& expr);
@@ -154,6 +172,8 @@ private:
   Frame* frame_ = nullptr;
   /// The place of the assignment whose right side is being lowered.
   const Place* assigned_ = nullptr;
+  /// The products that were made in the `return` of an operator.
+  llvm::DenseSet<const ir::Value*> returnedProducts_;
   llvm::DenseMap<const sema::Variable*, Place> tables_;
   /// A shared array exists once, however often the kernel that declares it is inlined.
   llvm::DenseMap<const sema::Variable*, Place> sharedArrays_;

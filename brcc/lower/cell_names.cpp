@@ -13,6 +13,20 @@ using sema::Builtin;
 using sema::Expr;
 using Kind = sema::Expr::Kind;
 
+bool areAlike(const Expr* a, const Expr* b) {
+  const auto key = [](const Expr* e) {
+    return std::tie(e->kind, e->type, e->op, e->builtin, e->variable, e->function, e->member,
+                    e->components, e->integer, e->floating);
+  };
+  return key(a) == key(b) && std::ranges::equal(a->operands, b->operands, areAlike);
+}
+
+CellNames slice(const CellNames& whole, size_t first, size_t count) {
+  return llvm::ArrayRef(whole).slice(first, count).vec();
+}
+
+}  // namespace
+
 bool hasEffect(const Expr& expr) {
   switch (expr.kind) {
   case Kind::Assign:
@@ -28,20 +42,6 @@ bool hasEffect(const Expr& expr) {
   default: return false;
   }
 }
-
-bool areAlike(const Expr* a, const Expr* b) {
-  const auto key = [](const Expr* e) {
-    return std::tie(e->kind, e->type, e->op, e->builtin, e->variable, e->function, e->member,
-                    e->components, e->integer, e->floating);
-  };
-  return key(a) == key(b) && std::ranges::equal(a->operands, b->operands, areAlike);
-}
-
-CellNames slice(const CellNames& whole, size_t first, size_t count) {
-  return llvm::ArrayRef(whole).slice(first, count).vec();
-}
-
-}  // namespace
 
 bool isPure(const Expr& expr) {
   return !hasEffect(expr) && llvm::all_of(expr.operands, [](auto* each) { return isPure(*each); });

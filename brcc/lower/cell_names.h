@@ -43,6 +43,8 @@ private:
   llvm::DenseMap<const sema::Variable*, CellNames> variables_;
 };
 
+/// Whether the node itself, apart from its operands, changes or prints anything.
+bool hasEffect(const sema::Expr& expr);
 /// Whether evaluating it changes nothing and prints nothing.
 bool isPure(const sema::Expr& expr);
 /// Whether both are pure, and written alike.

@@ -1,6 +1,9 @@
 // `counts[bin]++` means that every instance counts, so an update of a scatter is atomic, unless its
 // index shows that each instance has the element to itself.
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "lower/body.h"
+#include "lower/cell_tracer.h"
 
 namespace brcc::lower {
 namespace {
@@ -72,9 +75,54 @@ bool hasAtomic(const sema::Type& stored, const sema::Type& computed) {
              : stored.scalar != sema::Scalar::Bool && computed.scalar == stored.scalar;
 }
 
+/// Whether a call gives the assignment's old value with a term added to each number.
+bool addsToEachLeaf(const sema::Expr& call, llvm::ArrayRef<Leaf> leaves) {
+  return llvm::all_of(llvm::enumerate(leaves), [&](const auto& each) {
+    const auto origins = [&](const sema::Expr& part) -> std::optional<Traces> {
+      if (part.kind != Kind::OldValue) return std::nullopt;
+      Traces traces(leaves.size(), Trace{true});
+      traces[each.index()].operation = Operation::None;
+      return traces;
+    };
+    const auto operation =
+        CellTracer(each.value().scalar, origins).traceOf(call, each.index()).operation;
+    return operation == Operation::Add || operation == Operation::None;
+  });
+}
+
 }  // namespace
 
+/// `+=` on a struct whose operator adds member by member. The terms are what it makes of zeros.
+std::optional<Values> BodyLowering::collidingSum(const sema::Expr& expr, const Place& target) {
+  const std::vector<Leaf> leaves = leavesOf(*expr.type);
+  const auto isAtomic = [](const Leaf& leaf) {
+    sema::Type number;
+    number.kind = sema::Type::Kind::Numeric;
+    number.scalar = leaf.scalar;
+    return leaf.scalar < sema::Scalar::Fixed && hasAtomic(number, number);
+  };
+  if (!llvm::all_of(leaves, isAtomic) || !addsToEachLeaf(*expr.operands[1], leaves) ||
+      SpreadFinder().of(target.index) == Spread::ByPosition)
+    return std::nullopt;
+
+  const Place zeros = state_.allocate(*expr.type, expr.type->name);
+  const llvm::SaveAndRestore enter(assigned_, &zeros);
+  const Values terms = value(*expr.operands[1]);
+  b.setLocation(expr.location);
+  return ifRunning(*expr.type, [&] {
+    Values results;
+    for (const auto [leaf, term] : llvm::enumerate(terms)) {
+      const Place cell = state_.swizzle(target, static_cast<unsigned>(leaf), *expr.type);
+      const ir::Value* old = state_.atomic(AtomicKind::Add, cell, term);
+      results.push_back(expr.kind == Kind::Exchange ? old : b.add(old, term));
+    }
+    return results;
+  });
+}
+
 std::optional<Values> BodyLowering::collidingUpdate(const sema::Expr& expr, const Place& target) {
+  if (target.stream && expr.type->isRecord() && expr.operands[1]->kind == Kind::Call)
+    return collidingSum(expr, target);
   const sema::Expr& update = unconverted(*expr.operands[1]);
   if (!target.stream || update.kind != Kind::Binary ||
       unconverted(*update.operands[0]).kind != Kind::OldValue)

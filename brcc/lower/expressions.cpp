@@ -73,11 +73,7 @@ Place BodyLowering::place(const sema::Expr& expr) {
     for (const sema::Expr* operand : expr.operands) coordinates.append(value(*operand));
     coordinates.truncate(std::min(coordinates.size(), expr.variable->sizes.size()));
     b.setLocation(expr.location);
-    Place element = state_.element(*frame_->bindings[expr.variable].stream, coordinates);
-    if (frame_->isChecked) {
-      ifRunning([&] { reporter_.checkElement(element, coordinates, expr.location); });
-    }
-    return element;
+    return element(frame_->bindings.lookup(expr.variable), coordinates, &expr);
   }
   case Kind::Member: return state_.member(place(*expr.operands[0]), expr.member);
   case Kind::Swizzle: return state_.swizzle(place(*expr.operands[0]), expr.components, *expr.type);
@@ -88,7 +84,9 @@ Place BodyLowering::place(const sema::Expr& expr) {
     const sema::Type& container = *whole.type;
     Place part = state_.subscript(std::move(whole), index, *expr.type);
     if (frame_->isChecked) {
-      ifRunning([&] { reporter_.checkSubscript(part, container, index, expr); });
+      ifRunning([&] {
+        reporter_.checkSubscript(part, container, index, *expr.operands[0], expr.location);
+      });
     }
     return part;
   }
@@ -193,8 +191,50 @@ Values BodyLowering::binary(const sema::Expr& expr) {
   if (auto fused = fusedSum(expr)) return *std::move(fused);
   Values values = value(*expr.operands[0]);
   const Values right = value(*expr.operands[1]);
-  for (auto [x, y] : llvm::zip(values, right)) x = arithmetic_.binary(expr.op, x, y);
+  for (auto [x, y] : llvm::zip(values, right)) {
+    x = frame_->makesOperatorResult ? operatorArithmetic(expr.op, x, y)
+                                    : arithmetic_.binary(expr.op, x, y);
+  }
   return values;
+}
+
+// Note [Fusing across operators]
+// `a * s + b` on structs is one expression to its author, so it is fused as it would be written
+// out. That holds only from the `return` of one operator straight into the `return` of the next.
+// What goes through a local keeps its rounding, as the operators of double-double numbers need.
+const Value* BodyLowering::operatorArithmetic(Operator op, const Value* x, const Value* y) {
+  const auto isFusable = [&](const Value* term) {
+    return llvm::any_of(frame_->bindings, [&](const auto& entry) {
+      return llvm::is_contained(entry.second.products, term);
+    });
+  };
+  const bool subtracts = op == Operator::Subtract;
+  if ((op != Operator::Add && !subtracts) || (!isFusable(x) && !isFusable(y))) {
+    const Value* result = arithmetic_.binary(op, x, y);
+    if (op == Operator::Multiply) returnedProducts_.insert(result);
+    return result;
+  }
+  const bool isLeft = isFusable(x);
+  const Values& factors = (isLeft ? x : y)->definer->operands;
+  const auto withSign = [&](const Value* each) {
+    return subtracts ? b.unary(Op::Neg, each) : each;
+  };
+  return isLeft ? b.mulAdd(factors[0], factors[1], withSign(y))
+                : b.mulAdd(withSign(factors[0]), factors[1], x);
+}
+
+Values BodyLowering::productsAmong(const Values& values, const sema::Expr& operand) const {
+  const bool isFromOperator = operand.kind == Kind::Call && operand.function->isOperator;
+  Values products;
+  for (const Value* each : values) {
+    const bool isDirect =
+        isProduct(operand) || (isFromOperator && returnedProducts_.contains(each));
+    if (isDirect && arithmetic_.fuses() && ir::isFloat(each->scalar()) &&
+        each->kind == Value::Kind::Result && each->definer->op == Op::Mul) {
+      products.push_back(each);
+    }
+  }
+  return products;
 }
 
 Values BodyLowering::assignment(const sema::Expr& expr) {
@@ -219,14 +259,19 @@ Values BodyLowering::call(const sema::Expr& expr) {
   for (const auto [parameter, argument] : llvm::zip(callee.parameters, expr.operands)) {
     Binding binding;
     if (argument->kind == Kind::Variable) binding = frame_->bindings.lookup(argument->variable);
-    if (parameter->storage == sema::Variable::Storage::Shared || isAccumulator(*argument)) {
+    binding.products.clear();
+    if (parameter->isIndexed()) {
+      binding = indexed(*argument);
+    } else if (parameter->storage == sema::Variable::Storage::Shared ||
+               (parameter->isCopiedOut() && isAccumulator(*argument))) {
       binding.place = place(*argument);
-    } else if (!parameter->isIndexed()) {
+    } else {
       if (parameter->isCopiedOut()) copiedOut.emplace_back(bindings.size(), place(*argument));
       const Values given =
           parameter->isCopiedOut() ? state_.read(copiedOut.back().second) : value(*argument);
       const sema::Type& type = joinsResults ? *argument->type : *parameter->type;
       binding.place = state_.temporary(type, parameter->name, arithmetic_.convert(given, type));
+      if (callee.isOperator) binding.products = productsAmong(given, *argument);
     }
     bindings.push_back(std::move(binding));
   }
@@ -310,6 +355,12 @@ Values BodyLowering::atomic(const sema::Expr& expr, AtomicKind kind) {
   for (const sema::Expr* operand : llvm::drop_begin(expr.operands)) {
     operands.append(value(*operand));
   }
+  if (const ir::Memory* array = target.choices.front().columns.front().array;
+      !target.stream && (!array || array->kind != ir::Memory::Kind::Shared)) {
+    diagnostics_.report(expr.location, Diag::NotAvailable, "an atomic",
+                        "an instance's own array, which kernel '" + entry_.name + "' passes here");
+    return zeroFilled({}, *expr.type);
+  }
   // A called kernel sees a scatter of fixed or half as floats, so only here is the true type known.
   if (const Slot* stream = target.stream;
       stream && stream->type->isNumeric() && stream->type->scalar >= sema::Scalar::Fixed) {
@@ -335,6 +386,8 @@ Values BodyLowering::builtin(const sema::Expr& expr) {
   case Builtin::InstanceInGroup:
   case Builtin::GroupSize:
   case Builtin::GroupId: return whereabouts(expr);
+  case Builtin::Extent: return extent(expr);
+  case Builtin::Sample: return sample(expr);
   case Builtin::SyncGroup:
     requireGroup(expr.location, "syncGroup()");
     b.setLocation(expr.location);

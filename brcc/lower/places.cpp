@@ -88,7 +88,8 @@ Place State::wholeOf(const sema::Type& type, Columns columns) {
           b.boolean(true)};
 }
 
-Place State::allocate(const sema::Type& type, const std::string& name, ir::Memory::Kind kind) {
+/// Its arrays hold nothing definite.
+Place State::reserve(const sema::Type& type, const std::string& name, ir::Memory::Kind kind) {
   Columns columns;
   forEachColumn(type, 1, [&](Scalar scalar, uint64_t length) {
     if (length == 1 && kind == ir::Memory::Kind::Private) {
@@ -97,16 +98,32 @@ Place State::allocate(const sema::Type& type, const std::string& name, ir::Memor
     }
     const ir::Memory* array = b.context().array(kind, name, inMemory(scalar), length);
     columns.push_back({scalar, 0, array});
-    if (kind != ir::Memory::Kind::Private) return;
-    b.repeat(b.constant(Scalar::U32, 0), b.constant(Scalar::U32, length),
-             [&](const ir::Value* i) { b.store(array, i, b.constant(inMemory(scalar), 0)); });
   });
   return wholeOf(type, std::move(columns));
 }
 
+Place State::allocate(const sema::Type& type, const std::string& name, ir::Memory::Kind kind) {
+  // The rows of a matrix are cleared without a loop, so that all their indices can be constants.
+  constexpr uint64_t kMostUnrolled = 4;
+  Place place = reserve(type, name, kind);
+  for (const Column& column : place.choices.front().columns) {
+    if (!column.array || kind != ir::Memory::Kind::Private) continue;
+    const auto clear = [&](const ir::Value* i) {
+      b.store(column.array, i, b.constant(inMemory(column.scalar), 0));
+    };
+    const uint64_t length = column.array->count;
+    if (length > kMostUnrolled) {
+      b.repeat(b.constant(Scalar::U32, 0), b.constant(Scalar::U32, length), clear);
+      continue;
+    }
+    for (uint64_t i = 0; i < length; ++i) clear(b.constant(Scalar::U32, i));
+  }
+  return place;
+}
+
 Place State::temporary(const sema::Type& type, const std::string& name,
                        llvm::ArrayRef<const ir::Value*> values) {
-  Place place = allocate(type, name);
+  Place place = reserve(type, name, ir::Memory::Kind::Private);
   write(place, values);
   return place;
 }

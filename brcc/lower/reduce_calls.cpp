@@ -85,7 +85,7 @@ Values BodyLowering::applyOperator(const sema::Function& caller, llvm::ArrayRef<
   std::vector<Binding> arguments;
   for (const auto [parameter, argument] : llvm::zip(callee.parameters, call.operands)) {
     if (parameter->isIndexed()) {
-      arguments.push_back(frame.bindings.lookup(argument->variable));
+      arguments.push_back(indexed(*argument));
       continue;
     }
     const Values given = parameter->role == Role::Accumulator ? earlier

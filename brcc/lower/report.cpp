@@ -125,8 +125,7 @@ void Reporter::checkElement(const Place& element, llvm::ArrayRef<const Value*> c
 }
 
 void Reporter::checkSubscript(const Place& part, const sema::Type& whole, const Value* index,
-                              const sema::Expr& subscript) {
-  const sema::Expr& base = *subscript.operands[0];
+                              const sema::Expr& base, Location where) {
   const char* noun = whole.isArray() ? "array" : "vector";
   const char* article = whole.isArray() ? "an" : "a";
   const uint32_t length = whole.isArray() ? whole.count : whole.width;
@@ -138,7 +137,7 @@ void Reporter::checkSubscript(const Place& part, const sema::Type& whole, const 
     container = llvm::formatv("{0} {1} of length {2}", article, noun, length);
     if (root) container += " in '" + root->name + "'";
   }
-  requireIndex(part.isInRange, index, {subscript.location, {}}, container);
+  requireIndex(part.isInRange, index, {where, {}}, container);
 }
 
 void Reporter::checkPush(const Value* hasRoom, const Slot& vout, Location where) {

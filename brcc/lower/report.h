@@ -22,9 +22,9 @@ public:
   /// These three need a kernel that is checked. `coordinates` come x first, and before clamping.
   void checkElement(const Place& element, llvm::ArrayRef<const ir::Value*> coordinates,
                     Location where);
-  /// `part` is what the Index expression `subscript` has picked from a `whole`.
+  /// `part` is what a subscript has picked from a `whole`, which is `base` or a part of it.
   void checkSubscript(const Place& part, const sema::Type& whole, const ir::Value* index,
-                      const sema::Expr& subscript);
+                      const sema::Expr& base, Location where);
   void checkPush(const ir::Value* hasRoom, const Slot& vout, Location where);
 
   const ir::Value* hasFaulted();

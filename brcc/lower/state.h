@@ -95,6 +95,7 @@ private:
   };
 
   ir::Values registersOf(OpenLoop& loop);
+  Place reserve(const sema::Type& type, const std::string& name, ir::Memory::Kind kind);
   Place wholeOf(const sema::Type& type, llvm::SmallVector<Column, 4> columns);
   Place choose(Place place, const ir::Value* index, unsigned length, const sema::Type& type);
 

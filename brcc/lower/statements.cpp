@@ -17,6 +17,7 @@ BodyLowering::Frame BodyLowering::frameFor(const sema::Function& function,
   Frame frame{
       state_.allocate(*function.returnType, function.name), flag(), flag(), flag(), 0, isChecked};
   frame.breakFlag = frame.leaving;
+  frame.isOperator = function.isOperator;
   for (const auto [parameter, argument] : llvm::zip_equal(function.parameters, arguments)) {
     frame.bindings[parameter] = argument;
   }
@@ -100,10 +101,12 @@ void BodyLowering::statement(const sema::Stmt& stmt) {
   case Kind::Case: break;
   case Kind::Break: jump({frame_->breakFlag}); break;
   case Kind::Continue: jump({}); break;
-  case Kind::Return:
+  case Kind::Return: {
+    const llvm::SaveAndRestore inside(frame_->makesOperatorResult, frame_->isOperator);
     if (stmt.value) state_.write(frame_->result, value(*stmt.value));
     jump({frame_->leaving, frame_->returning});
     break;
+  }
   case Kind::Discard: jump({frame_->leaving, frame_->returning, discarded_}); break;
   }
   if (stmt.kind != Kind::Declare) state_.dropRegisters(registers);

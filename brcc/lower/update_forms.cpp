@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "lower/cell_tracer.h"
 #include "lower/layout.h"
 
 namespace brcc::lower {
@@ -104,6 +105,7 @@ Match UpdateMatcher::follow(const Expr& expr, unsigned component) {
     default: return std::nullopt;
     }
   case Kind::Builtin: return followBuiltin(expr, component);
+  case Kind::Call: return followCall(expr, component);
   case Kind::Conditional:
   case Kind::Select: return followChoice(expr, component);
   default: {
@@ -146,6 +148,20 @@ Match UpdateMatcher::followBuiltin(const Expr& expr, unsigned component) {
   const Match match = followOperands(expr, operation, component);
   if (match) noteExtremum(expr, component, 1 - *carrierOf(expr), operation);
   return match;
+}
+
+Match UpdateMatcher::followCall(const Expr& expr, unsigned component) {
+  const auto origins = [&](const Expr& each) -> std::optional<Traces> {
+    const CellNames named = each.kind == Kind::OldValue ? cells_ : scope_.cellsOf(each);
+    if (named.empty()) return std::nullopt;
+    Traces traces;
+    for (const CellName& cell : named)
+      traces.push_back({true, cell == cells_[leaf_] ? Match(Operation::None) : std::nullopt});
+    return traces;
+  };
+  const Trace found = CellTracer(scalars_[leaf_], origins).traceOf(expr, component);
+  updates_.isAmbiguous |= found.isAmbiguous;
+  return found.operation;
 }
 
 Match UpdateMatcher::followChoice(const Expr& expr, unsigned component) {

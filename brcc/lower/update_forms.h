@@ -26,6 +26,7 @@ private:
   Match followOperands(const sema::Expr& expr, Operation operation, unsigned component);
   Match followLogic(const sema::Expr& expr, unsigned component);
   Match followBuiltin(const sema::Expr& expr, unsigned component);
+  Match followCall(const sema::Expr& expr, unsigned component);
   Match followChoice(const sema::Expr& expr, unsigned component);
   Match followComparison(const sema::Expr& test, const sema::Expr& term, bool whenTermWins,
                          unsigned component);

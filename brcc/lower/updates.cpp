@@ -33,7 +33,8 @@ bool mayWrite(const Expr* expr, const sema::Variable& variable) {
   if (!expr) return false;
   for (const auto [i, operand] : llvm::enumerate(expr->operands)) {
     const bool isTarget =
-        expr->kind == Kind::Call ? expr->function->parameters[i]->isCopiedOut()
+        expr->kind == Kind::Call ? expr->function->parameters[i]->isCopiedOut() ||
+                                       expr->function->parameters[i]->role == Role::Scatter
         : expr->kind == Kind::Builtin
             ? i == 1 && sema::writesSecondArgument(expr->builtin)
             : i == 0 && (expr->kind == Kind::Assign || expr->kind == Kind::Exchange);

@@ -11,22 +11,6 @@ namespace {
 
 using ParameterKind = syntax::TemplateParameter::Kind;
 
-std::string spell(const TemplateArgument& argument) {
-  if (const auto* type = std::get_if<const Type*>(&argument)) return hostSpelling(**type);
-  if (const auto* number = std::get_if<int64_t>(&argument)) return std::to_string(*number);
-  if (const auto* function = std::get_if<Function*>(&argument)) return (*function)->name;
-  return std::get<Template*>(argument)->syntax->name.text;
-}
-
-Symbol symbolOf(const TemplateArgument& argument) {
-  if (const auto* type = std::get_if<const Type*>(&argument)) return *type;
-  if (const auto* number = std::get_if<int64_t>(&argument)) {
-    return Constant{*number, llvm::isInt<32>(*number) ? Scalar::Int : Scalar::Long};
-  }
-  if (const auto* function = std::get_if<Function*>(&argument)) return *function;
-  return std::get<Template*>(argument);
-}
-
 std::vector<std::string> namesDeclaredBy(const syntax::Declaration& declaration) {
   std::vector<std::string> names;
   const syntax::TypeSpecifier& type = declaration.type;
@@ -40,56 +24,6 @@ std::vector<std::string> namesDeclaredBy(const syntax::Declaration& declaration)
     }
   }
   return names;
-}
-
-bool haveSameSignature(const Function& a, const Function& b) {
-  const auto same = [](const Variable* p, const Variable* q) {
-    return p->type->isError() || q->type->isError() ||
-           (p->type == q->type && p->role == q->role && p->sizes.size() == q->sizes.size());
-  };
-  return a.returnType == b.returnType && std::ranges::equal(a.parameters, b.parameters, same);
-}
-
-/// What can be said of a declaration without resolving its types.
-KernelSignature outline(const syntax::Function& syntax, size_t declaration,
-                        const TypeTable& types) {
-  const auto spellType = [&](const std::string& name) {
-    const Type* builtin = types.builtin(name);
-    return builtin ? hostSpelling(*builtin) : name;
-  };
-  KernelSignature signature;
-  signature.name = syntax.name.text;
-  signature.location = syntax.name.location;
-  signature.declaration = declaration;
-  signature.returnType = spellType(syntax.returnType.name.text);
-  signature.isReduce = syntax.qualifiers.isReduce;
-  signature.isStatic = syntax.qualifiers.isStatic;
-  signature.isDefinition = syntax.body != nullptr;
-  for (const syntax::TemplateParameter& parameter : syntax.templateParameters) {
-    signature.templateParameters.push_back(
-        {static_cast<TemplateParameterSignature::Kind>(parameter.kind), parameter.name.text});
-  }
-  for (const syntax::Declaration* parameter : syntax.parameters) {
-    const syntax::Declarator& declarator = parameter->declarators.front();
-    const Role role = Checker::roleOf(*parameter);
-    signature.parameters.push_back(
-        {declarator.name.text, role, spellType(parameter->type.name.text),
-         std::vector<uint64_t>(declarator.dimensions.size()), declarator.name.location});
-    signature.isReduce |= role == Role::Accumulator;
-  }
-  signature.isHostCallable = isEntry(syntax);
-  return signature;
-}
-
-/// Adds what checking has found. Only an instance needs its types spelt anew.
-void complete(KernelSignature& signature, const Function& function) {
-  for (auto [shown, parameter] : llvm::zip(signature.parameters, function.parameters)) {
-    shown.sizes = parameter->sizes;
-    if (!function.templateArguments.empty()) shown.type = hostSpelling(*parameter->type);
-  }
-  for (const TemplateArgument& argument : function.templateArguments) {
-    signature.templateArguments.push_back(spell(argument));
-  }
 }
 
 /// Reads a template argument that host code has spelt.
@@ -112,23 +46,42 @@ std::string displayName(const Function& function) {
          llvm::join(llvm::map_range(function.templateArguments, spell), ", ") + ">";
 }
 
-Analyzer::Analyzer(Program& program, const syntax::Unit& unit,
-                   const llvm::StringMap<HostName>& hostNames, Diagnostics& diagnostics)
-    : program_(program),
-      hostNames_(hostNames),
-      obstacles_(unit.obstacles),
-      diagnostics_(diagnostics) {
+std::string spell(const TemplateArgument& argument) {
+  if (const auto* type = std::get_if<const Type*>(&argument)) return hostSpelling(**type);
+  if (const auto* number = std::get_if<int64_t>(&argument)) return std::to_string(*number);
+  if (const auto* function = std::get_if<Function*>(&argument)) return (*function)->name;
+  if (const auto* pattern = std::get_if<Template*>(&argument)) return (*pattern)->name;
+  return std::get<Overloads*>(argument)->name;
+}
+
+Symbol symbolOf(const TemplateArgument& argument) {
+  if (const auto* type = std::get_if<const Type*>(&argument)) return *type;
+  if (const auto* number = std::get_if<int64_t>(&argument)) {
+    return Constant{*number, llvm::isInt<32>(*number) ? Scalar::Int : Scalar::Long};
+  }
+  if (const auto* function = std::get_if<Function*>(&argument)) return *function;
+  if (const auto* pattern = std::get_if<Template*>(&argument)) return *pattern;
+  return std::get<Overloads*>(argument);
+}
+
+Analyzer::Analyzer(Program& program, const syntax::Unit& unit, Diagnostics& diagnostics)
+    : program_(program), source_(unit.source), diagnostics_(diagnostics) {
   // All names come first, so that a kernel may call one that is defined below it.
   for (const syntax::Item& item : unit.items) {
     if (item.declaration) declareShared(item);
+    if (item.isConstructor()) constructorItems_[item.space()].push_back(&item);
   }
   for (const syntax::Item& item : unit.items) {
-    if (!item.function || item.function->instantiation) continue;
+    if (!item.function || item.isConstructor() || item.function->instantiation) continue;
     item.function->templateParameters.empty() ? declareFunction(item) : declareTemplate(item);
   }
-  for (const auto& [function, syntax] : definitions_) {
-    Checker(*this, fileScope_).body(*function, *syntax);
+  for (const auto& [item, callee] : kernels_) {
+    const Symbol symbol = names_.lookup(item->space() + item->function->name.text);
+    if (const auto* overloads = std::get_if<Overloads*>(&symbol)) settleEntries(**overloads);
   }
+  describeKernels();
+  for (Function* function : definitions_)
+    Checker(*this, scopeOf(*function->item)).body(*function, *function->item->function);
   for (const syntax::Item& item : unit.items) {
     if (item.function && item.function->instantiation) instantiateExplicitly(item);
   }
@@ -136,14 +89,19 @@ Analyzer::Analyzer(Program& program, const syntax::Unit& unit,
   describeRecords(unit);
 }
 
+Scope& Analyzer::scopeOf(const syntax::Item& item) {
+  return itemScopes_.try_emplace(&item, Scope{.viewpoint = &item.origin->viewpoint}).first->second;
+}
+
 void Analyzer::declareShared(const syntax::Item& item) {
   for (const std::string& name : namesDeclaredBy(*item.declaration)) {
-    if (name.empty() || program_.types.builtin(name)) continue;
+    const std::string full = item.space() + name;
+    if (name.empty() || program_.types.builtin(full)) continue;
     // The definition of a struct wins over the typedef that announced it.
     const bool isTag = name == item.declaration->type.name.text &&
                        item.declaration->type.kind != syntax::TypeSpecifier::Kind::Named;
-    if (isTag) fileScope_.names.erase(name);
-    fileScope_.names.try_emplace(name, Pending{&item});
+    if (isTag) names_.erase(full);
+    names_.try_emplace(full, Pending{&item});
   }
 }
 
@@ -153,83 +111,34 @@ void Analyzer::resolve(const syntax::Item& item) {
     return report(item.declaration->type.name.location, Diag::TooDeep, limits::kNesting);
   }
   const llvm::SaveAndRestore deeper(resolutionDepth_, resolutionDepth_ + 1);
-  Scope declared{&fileScope_, {}};
+  Scope declared{&scopeOf(item)};
   const Type* type = Checker(*this, declared).declaration(*item.declaration, nullptr);
   if (item.declaration->type.kind == syntax::TypeSpecifier::Kind::Struct) resolved_[&item] = type;
   for (const auto& [name, symbol] : declared.names) {
-    const auto known = fileScope_.names.find(name);
-    if (known != fileScope_.names.end() && std::holds_alternative<Pending>(known->second)) {
+    const auto known = names_.find(item.space() + name.str());
+    if (known != names_.end() && std::holds_alternative<Pending>(known->second)) {
       known->second = symbol;
     }
   }
 }
 
-void Analyzer::describeRecords(const syntax::Unit& unit) {
-  const auto used = resolved_;
-  // The host may hold streams of structs that no kernel names.
-  const Trial trial(*this);
-  for (const syntax::Item& item : unit.items) {
-    if (!item.declaration || item.declaration->type.members.empty()) continue;
-    resolve(item);
-    const Type* type = resolved_.lookup(&item);
-    if (!type || !type->isRecord() || type->name.empty()) continue;
-    RecordSignature& record = records_.emplace_back();
-    record.name = type->name;
-    record.declaration = item.source;
-    record.size = static_cast<uint32_t>(type->size);
-    for (const Type::Member& member : type->members) {
-      record.members.push_back({member.name, member.offset});
+std::optional<Scope> Analyzer::bind(const Template& pattern,
+                                    const std::vector<TemplateArgument>& arguments,
+                                    Location where) {
+  Scope scope{&scopeOf(*pattern.item)};
+  for (const auto& [parameter, argument] :
+       llvm::zip(pattern.item->function->templateParameters, arguments)) {
+    const bool wantsInteger = parameter.kind == ParameterKind::Integer;
+    const bool wantsKernel = parameter.kind == ParameterKind::Kernel;
+    if (wantsInteger != std::holds_alternative<int64_t>(argument) ||
+        (wantsKernel && std::holds_alternative<const Type*>(argument))) {
+      report(where, Diag::BadTemplateArgument, parameter.name.text, pattern.name,
+             "cannot be '" + spell(argument) + "'");
+      return std::nullopt;
     }
-    record.fields = fieldsOf(*type);
-    record.type = type;
-    record.isUsedByKernels = used.contains(&item);
+    scope.names[parameter.name.text] = symbolOf(argument);
   }
-}
-
-void Analyzer::addSignature(const syntax::Item& item, const Function* function) {
-  signatures_.push_back(outline(*item.function, item.source, program_.types));
-  if (function) complete(signatures_.back(), *function);
-  declared_.push_back(function);
-}
-
-void Analyzer::declareFunction(const syntax::Item& item) {
-  const syntax::Function& syntax = *item.function;
-  const bool isDefinition = syntax.body || syntax.hasSyntaxErrors;
-  Function fresh;
-  Checker(*this, fileScope_).signature(fresh, syntax);
-
-  Symbol& symbol = fileScope_.names[syntax.name.text];
-  auto* const* earlier = std::get_if<Function*>(&symbol);
-  const bool isRedefinition = earlier ? isDefinition && defined_.contains(*earlier)
-                                      : std::holds_alternative<Template*>(symbol);
-  if (isRedefinition || (earlier && !haveSameSignature(**earlier, fresh))) {
-    report(fresh.location, isRedefinition ? Diag::Redefinition : Diag::PrototypeMismatch,
-           fresh.name);
-    if (earlier) report((*earlier)->location, Diag::DeclaredHere, fresh.name);
-    return;
-  }
-  Function* function = earlier ? *earlier : &program_.functions.emplace_back();
-  if (!defined_.contains(function)) *function = std::move(fresh);
-  symbol = function;
-  if (isDefinition) {
-    defined_.insert(function);
-    definitions_.emplace_back(function, &syntax);
-  }
-  addSignature(item, function);
-}
-
-void Analyzer::declareTemplate(const syntax::Item& item) {
-  const syntax::Function& syntax = *item.function;
-  Symbol& symbol = fileScope_.names[syntax.name.text];
-  auto* const* earlier = std::get_if<Template*>(&symbol);
-  if (std::holds_alternative<Function*>(symbol) ||
-      (earlier && (*earlier)->syntax->body && syntax.body)) {
-    return report(syntax.name.location, Diag::Redefinition, syntax.name.text);
-  }
-  if (!earlier || syntax.body) {
-    symbol = &program_.templates.emplace_back(Template{&syntax, item.source, {}});
-  }
-  addSignature(item, nullptr);
+  return scope;
 }
 
 Function* Analyzer::instantiate(Template& pattern, const std::vector<TemplateArgument>& arguments,
@@ -237,7 +146,7 @@ Function* Analyzer::instantiate(Template& pattern, const std::vector<TemplateArg
   if (const auto known = pattern.instances.find(arguments); known != pattern.instances.end()) {
     return known->second;
   }
-  const syntax::Function& syntax = *pattern.syntax;
+  const syntax::Function& syntax = *pattern.item->function;
   if (instantiationDepth_ == limits::kCallDepth) {
     report(where, Diag::CallsTooDeep, limits::kCallDepth);
     return nullptr;
@@ -246,29 +155,19 @@ Function* Analyzer::instantiate(Template& pattern, const std::vector<TemplateArg
     report(syntax.name.location, Diag::TooManyInstances, syntax.name.text, limits::kInstances);
     return nullptr;
   }
-  Scope scope{&fileScope_, {}};
-  for (const auto& [parameter, argument] : llvm::zip(syntax.templateParameters, arguments)) {
-    const bool wantsInteger = parameter.kind == ParameterKind::Integer;
-    const bool wantsKernel = parameter.kind == ParameterKind::Kernel;
-    if (wantsInteger != std::holds_alternative<int64_t>(argument) ||
-        (wantsKernel && std::holds_alternative<const Type*>(argument))) {
-      report(where, Diag::BadTemplateArgument, parameter.name.text, syntax.name.text,
-             "cannot be '" + spell(argument) + "'");
-      return nullptr;
-    }
-    scope.names[parameter.name.text] = symbolOf(argument);
-  }
+  std::optional<Scope> scope = bind(pattern, arguments, where);
+  if (!scope) return nullptr;
 
   const llvm::SaveAndRestore depth(instantiationDepth_, instantiationDepth_ + 1);
   const unsigned errorsBefore = diagnostics_.errorCount();
   Function& instance = program_.functions.emplace_back();
   pattern.instances[arguments] = &instance;
   instance.templateArguments = arguments;
-  Checker(*this, scope).signature(instance, syntax);
+  Checker(*this, *scope).signature(instance, *pattern.item);
   instance.isEntry = false;
   if (syntax.body || syntax.hasSyntaxErrors) {
     defined_.insert(&instance);
-    Checker(*this, scope).body(instance, syntax);
+    Checker(*this, *scope).body(instance, syntax);
   }
   if (diagnostics_.errorCount() != errorsBefore && instantiationDepth_ == 1) {
     report(where, Diag::InInstance, displayName(instance));
@@ -276,37 +175,13 @@ Function* Analyzer::instantiate(Template& pattern, const std::vector<TemplateArg
   return &instance;
 }
 
-void Analyzer::instantiateExplicitly(const syntax::Item& item) {
-  const syntax::Function& syntax = *item.function;
-  Checker checker(*this, fileScope_);
-  const auto symbol = checker.lookUp(syntax.name.text);
-  auto* const* pattern = symbol ? std::get_if<Template*>(&*symbol) : nullptr;
-  if (!pattern) {
-    return report(syntax.name.location, Diag::WrongKindOfName, syntax.name.text, "a template");
-  }
-  Function stated;
-  checker.signature(stated, syntax);
-  std::vector<const Type*> types;
-  for (const Variable* parameter : stated.parameters) types.push_back(parameter->type);
-  Function* instance =
-      checker.deduce(**pattern, syntax.instantiation.value_or(std::vector<const syntax::Expr*>{}),
-                     types, stated.location);
-  if (!instance) return;
-  if (!haveSameSignature(*instance, stated)) {
-    return report(stated.location, Diag::PrototypeMismatch, stated.name);
-  }
-  instance->isEntry = stated.isEntry;
-  signatures_.push_back(outline(*(*pattern)->syntax, item.source, program_.types));
-  complete(signatures_.back(), *instance);
-  declared_.push_back(instance);
-}
-
 std::optional<std::pair<const Function*, KernelSignature>> Analyzer::instantiateForHost(
     llvm::StringRef name, llvm::ArrayRef<std::string> arguments, Location where) {
-  Checker checker(*this, fileScope_);
-  const auto symbol = checker.lookUp(name);
-  auto* const* pattern = symbol ? std::get_if<Template*>(&*symbol) : nullptr;
-  if (!pattern || arguments.size() != (*pattern)->syntax->templateParameters.size()) {
+  const Viewpoint endOfFile;
+  Scope scope{.viewpoint = &endOfFile};
+  Checker checker(*this, scope);
+  Template* pattern = templateNamed(name, scope);
+  if (!pattern || arguments.size() != pattern->item->function->templateParameters.size()) {
     internalError("host code asked for a bad instance of '" + name + "'");
   }
   std::vector<TemplateArgument> resolved;
@@ -318,12 +193,11 @@ std::optional<std::pair<const Function*, KernelSignature>> Analyzer::instantiate
     if (!argument) return std::nullopt;
     resolved.push_back(*argument);
   }
-  Function* instance = instantiate(**pattern, resolved, where);
+  Function* instance = instantiate(*pattern, resolved, where);
   if (!instance) return std::nullopt;
   checkCalls();
-  KernelSignature signature = outline(*(*pattern)->syntax, (*pattern)->declaration, program_.types);
-  complete(signature, *instance);
-  instance->isEntry = signature.isHostCallable;
+  KernelSignature signature = describe(*pattern->item, instance);
+  instance->isEntry = signature.isHostCallable = pattern->isEntry;
   return {{instance, std::move(signature)}};
 }
 

@@ -28,6 +28,7 @@ enum class BuiltinRule : uint8_t {
   Barrier,     // nothing to nothing
   Push,        // a vout to nothing
   Atomic,      // a place, then values of its type
+  Gather,      // a gather, a scatter or an array, then perhaps a position. See check_gathers.cpp
   Format,      // a format, then what it asks for. See check_printf.cpp
   Assertion,   // a condition to nothing. See there too
 };
@@ -143,6 +144,8 @@ const Expr* Checker::builtinCall(const syntax::Expr& expr) {
   }
   if (!builtin) return bitcast(expr, castType);
   if (builtin == Builtin::Assert) return assertion(expr);
+  if (kBuiltins[static_cast<size_t>(*builtin)].rule == BuiltinRule::Gather)
+    return gatherBuiltin(*builtin, expr);
   Exprs arguments;
   for (const syntax::Expr* operand : expr.operands) {
     arguments.push_back(builtin == Builtin::Push ? value(*operand) : numeric(*operand, expr.text));
@@ -265,6 +268,7 @@ const Expr* Checker::builtinWith(Builtin builtin, const syntax::Expr& expr, Expr
     break;
   case BuiltinRule::Barrier:
   case BuiltinRule::Assertion:
+  case BuiltinRule::Gather:
   case BuiltinRule::Format: break;
   case BuiltinRule::Push:
     if (arguments[0]->kind != Kind::Variable || arguments[0]->variable->role != Role::Vout) {

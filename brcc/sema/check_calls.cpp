@@ -1,109 +1,123 @@
-// Calls of kernels, and the deduction of template arguments.
+// Calls of kernels.
 #include "sema/checker.h"
 
 namespace brcc::sema {
+namespace {
 
 using Kind = Expr::Kind;
 
-std::optional<TemplateArgument> Checker::templateArgument(const syntax::Expr& argument) {
-  if (argument.kind == syntax::Expr::Kind::Name || argument.kind == syntax::Expr::Kind::TypeName) {
-    const auto symbol = lookUp(argument.text);
-    if (!symbol) {
-      undeclared({argument.text, argument.location}, Use::Type);
-      return std::nullopt;
-    }
-    if (const auto* type = std::get_if<const Type*>(&*symbol)) {
-      return (*type)->isError() ? std::nullopt : std::optional<TemplateArgument>(*type);
-    }
-    if (const auto* function = std::get_if<Function*>(&*symbol)) return *function;
-    if (const auto* pattern = std::get_if<Template*>(&*symbol)) return *pattern;
-  }
-  return constantInteger(argument, "a template argument");
+std::string describeWanted(const Variable& parameter) {
+  const std::string& type = parameter.type->name;
+  if (parameter.role == Role::Vout) return "a vout of '" + type + "'";
+  if (!parameter.isIndexed()) return "a shared '" + type + "'";
+  std::string array = type;
+  for (const uint64_t size : parameter.sizes)
+    array += "[" + (size == 0 ? "" : std::to_string(size)) + "]";
+  const bool isScatter = parameter.role == Role::Scatter;
+  return llvm::formatv("a {0} of '{1}' with {2} dimension(s), or {3} '{4}'",
+                       isScatter ? "scatter" : "gather", type, parameter.sizes.size(),
+                       isScatter ? "a writable array" : "an array", array);
 }
 
-Function* Checker::deduce(Template& pattern, llvm::ArrayRef<const syntax::Expr*> given,
-                          llvm::ArrayRef<const Type*> argumentTypes, Location where) {
-  const syntax::Function& syntax = *pattern.syntax;
-  const std::string& name = syntax.name.text;
-  if (given.size() > syntax.templateParameters.size()) {
-    error(where, Diag::TemplateArgumentCount, name, syntax.templateParameters.size(), given.size());
-    return nullptr;
-  }
-  if (argumentTypes.size() != syntax.parameters.size()) {
-    error(where, Diag::ArgumentCount, name, syntax.parameters.size(), argumentTypes.size());
-    return nullptr;
-  }
-  std::vector<TemplateArgument> arguments;
-  for (const syntax::Expr* each : given) {
-    const auto argument = templateArgument(*each);
-    if (!argument) return nullptr;
-    arguments.push_back(*argument);
-  }
-  for (const auto& wanted : llvm::drop_begin(syntax.templateParameters, given.size())) {
-    // Streams, outputs and arrays decide. Plain values only need a type that they all convert to.
-    const Type* fixed = nullptr;
-    const Type* common = nullptr;
-    for (auto [parameter, type] : llvm::zip(syntax.parameters, argumentTypes)) {
-      if (parameter->type.name.text != wanted.name.text) continue;
-      if (parameter->qualifiers.isShared) {
-        for (fixed = type; fixed->isArray();) fixed = fixed->element;
-      } else if (roleOf(*parameter) != Role::Constant && roleOf(*parameter) != Role::Input) {
-        fixed = fixed ? fixed : type;
-      } else if (common && common != type && common->isNumeric() && type->isNumeric()) {
-        common = types_.numeric(commonScalar(common->scalar, type->scalar),
-                                std::max(common->width, type->width));
-      } else {
-        common = type;
-      }
-    }
-    if (!fixed && !common) {
-      error(where, Diag::BadTemplateArgument, wanted.name.text, name,
-            "cannot be deduced from the arguments; give it between < and >");
-      return nullptr;
-    }
-    arguments.emplace_back(fixed ? fixed : common);
-  }
-  return analyzer_.instantiate(pattern, arguments, where);
-}
+}  // namespace
 
 const Expr* Checker::call(const syntax::Expr& expr) {
-  const auto symbol = lookUp(expr.text);
-  if (symbol && std::holds_alternative<const Type*>(*symbol)) {
-    return constructor(expr, std::get<const Type*>(*symbol));
-  }
-  auto* const* function = symbol ? std::get_if<Function*>(&*symbol) : nullptr;
-  auto* const* pattern = symbol ? std::get_if<Template*>(&*symbol) : nullptr;
-  if (!function && !pattern) {
-    // A variable cannot be called, so it does not hide a built-in here: `float length = length(v)`.
-    if (const Expr* builtin = builtinCall(expr)) return builtin;
-    if (const Expr* step = scanStep(expr)) return step;
-    if (symbol) return error(expr.location, Diag::WrongKindOfName, expr.text, "a kernel");
-    return undeclared({expr.text, expr.location}, Use::Call);
-  }
-
-  Exprs arguments;
-  std::vector<const Type*> types;
-  for (const syntax::Expr* operand : expr.operands) {
-    const Expr* argument = expression(*operand);
-    const bool isStream = argument->kind == Kind::Variable && argument->variable->isIndexed();
-    arguments.push_back(argument);
-    types.push_back(isStream ? argument->variable->type : argument->type);
-  }
-  if (llvm::any_of(arguments, std::mem_fn(&Expr::isError))) return invalid();
-  const Function* callee =
-      function ? *function : deduce(**pattern, expr.templateArguments, types, expr.location);
-  return callee ? kernelCall(expr, *callee, std::move(arguments)) : invalid();
+  const syntax::Name name{expr.text, expr.location};
+  const auto symbol = lookUp(name, Sought::NoValue);
+  if (const auto* type = symbol ? std::get_if<const Type*>(&*symbol) : nullptr)
+    return (*type)->isError() ? invalid() : constructor(expr, *type);
+  if (const Expr* call = callByName(expr, symbol ? calleesOf(*symbol) : std::vector<Callee>()))
+    return call;
+  if (const Expr* builtin = builtinCall(expr)) return builtin;
+  if (const Expr* step = scanStep(expr)) return step;
+  if (lookUp(name)) return error(expr.location, Diag::WrongKindOfName, expr.text, "a kernel");
+  return undeclared(name, Use::Call);
 }
 
-const Expr* Checker::kernelCall(const syntax::Expr& expr, const Function& callee, Exprs arguments) {
-  if (arguments.size() != callee.parameters.size()) {
-    error(expr.location, Diag::ArgumentCount, callee.name, callee.parameters.size(),
-          arguments.size());
-    return error(callee.location, Diag::DeclaredHere, callee.name);
+const Expr* Checker::callByName(const syntax::Expr& expr, std::vector<Callee> candidates) {
+  if (candidates.empty() && !analyzer_.kernelWords_.contains(expr.text)) return nullptr;
+  const auto given = arguments(expr.operands);
+  if (!given) return invalid();
+  const syntax::Name name{expr.text, expr.location};
+  addAssociated(name, *given, candidates);
+  if (candidates.empty()) return nullptr;
+
+  const auto suitsBuiltin = [](const Argument& each) {
+    return each.value && !each.value->type->isRecord();
+  };
+  const bool hasBuiltin =
+      arityOfBuiltin(expr.text) == given->size() && llvm::all_of(*given, [&](const Argument& each) {
+        return suitsBuiltin(each) || (each.value && isWholeStream(*each.value));
+      });
+  if (candidates.size() == 1 && !hasBuiltin)
+    return kernelCall(candidates.front(), expr.templateArguments, *given, expr.location);
+
+  const std::vector<Match> best = bestOf(candidates, expr.templateArguments, *given, Fit::Resize);
+  // A kernel hides the built-in of its name where it takes the arguments, but `sin(1.0)` does not
+  // construct a struct for `sin(Dual)`, and in `exp(float2 z)`, `exp(z.x)` is no recursion.
+  const auto givesWay = [&](const Match& match) {
+    const bool isSelf = function_ && &itemOf(match.callee) == function_->item;
+    return llvm::is_contained(match.fits, Fit::Constructor) ||
+           (isSelf && llvm::count(match.fits, Fit::Exact) != std::ssize(match.fits));
+  };
+  if (hasBuiltin && llvm::all_of(best, givesWay)) return nullptr;
+  return callBest(name, candidates, best, expr.templateArguments, *given);
+}
+
+std::optional<std::vector<Argument>> Checker::arguments(SyntaxExprs operands) {
+  std::vector<Argument> checked;
+  bool isSound = true;
+  for (const syntax::Expr* operand : operands) {
+    if (operand->kind == syntax::Expr::Kind::List) {
+      checked.push_back({nullptr, operand});
+      continue;
+    }
+    // A built-in or a brace list may get the operand after all.
+    const Expr* value = expression(*operand);
+    checkedItems_[operand] = value;
+    checked.push_back({value});
+    isSound &= !value->isError();
   }
-  for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = argument(callee, i, arguments[i]);
-  Expr* call = make(Kind::Call, expr.location, callee.returnType, std::move(arguments));
-  call->function = &callee;
+  return isSound ? std::optional(checked) : std::nullopt;
+}
+
+void Checker::addAssociated(const syntax::Name& name, llvm::ArrayRef<Argument> arguments,
+                            std::vector<Callee>& candidates) {
+  if (!analyzer_.kernelWords_.contains(name.text)) return;
+  for (const Argument& argument : arguments) {
+    if (!argument.value) continue;
+    const Type* type = argument.value->enumeration ? argument.value->enumeration
+                                                   : indexableOf(*argument.value).element;
+    if (!type->isRecord() && !type->isEnum) continue;
+    const Viewpoint beside{.space = spaceOf(type->name).str(),
+                           .isLibrarys = viewpoint().isLibrarys};
+    const auto symbol = lookUpOutside(name, beside, Sought::NoValue);
+    for (const Callee callee : symbol ? calleesOf(*symbol) : std::vector<Callee>()) {
+      if (!llvm::is_contained(candidates, callee)) candidates.push_back(callee);
+    }
+  }
+}
+
+const Expr* Checker::kernelCall(Callee callee, SyntaxExprs templateArguments,
+                                llvm::ArrayRef<Argument> arguments, Location where) {
+  auto* const* pattern = std::get_if<Template*>(&callee);
+  const Function* function = pattern
+                                 ? deduce(**pattern, templateArguments, typesOf(arguments), where)
+                                 : std::get<Function*>(callee);
+  if (!function) return invalid();
+  if (arguments.size() != function->parameters.size()) {
+    error(where, Diag::ArgumentCount, function->name, function->parameters.size(),
+          arguments.size());
+    return error(function->location, Diag::DeclaredHere, function->name);
+  }
+  Exprs operands;
+  for (const auto [position, given] : llvm::enumerate(arguments)) {
+    const Type* type = function->parameters[position]->type;
+    const Expr* value = given.value ? given.value : initializer(*given.list, type);
+    operands.push_back(value->isError() ? value : argument(*function, position, value));
+  }
+  Expr* call = make(Kind::Call, where, function->returnType, std::move(operands));
+  call->function = function;
   if (function_) function_->calls.push_back(call);
   return call;
 }
@@ -115,38 +129,33 @@ const Expr* Checker::argument(const Function& callee, size_t position, const Exp
   const auto refuse = [&](const std::string& wanted) {
     return error(given->location, Diag::BadArgument, position + 1, callee.name, wanted);
   };
-  const Variable* whole = given->kind == Kind::Variable ? given->variable : nullptr;
-
-  if (parameter.isIndexed()) {
-    const bool isScatter = parameter.role == Role::Scatter;
-    if (whole && whole->isIndexed() && whole->sizes.size() == parameter.sizes.size() &&
-        types_.areAlike(whole->type, type) && (whole->role == Role::Scatter || !isScatter)) {
-      return given;
-    }
-    return refuse(llvm::formatv("a {0} of '{1}' with {2} dimension(s)",
-                                isScatter ? "scatter" : "gather", type->name,
-                                parameter.sizes.size()));
-  }
-  if (whole && whole->isIndexed())
-    return refuse("one element, so '" + whole->name + "' needs an index");
-  if (parameter.storage == Variable::Storage::Shared) {
-    const Variable* root = rootOf(*given);
-    if (root && root->storage == Variable::Storage::Shared && given->type->isArray() &&
-        types_.areAlike(given->type->element, type->element)) {
-      return given;
-    }
-    return refuse("a shared '" + type->name + "'");
-  }
-  if (parameter.role == Role::Vout) {
-    if (whole && whole->role == Role::Vout && types_.areAlike(whole->type, type)) return given;
-    return refuse("a vout of '" + type->name + "'");
-  }
+  if (isWholeStream(*given) && !parameter.isIndexed())
+    return refuse("one element, so '" + given->variable->name + "' needs an index");
+  if (const std::optional<Fit> fit = fitByReference(parameter, *given, types_))
+    return fit == Fit::None ? refuse(describeWanted(parameter)) : given;
   if (!parameter.isCopiedOut()) return convert(given, type);
   if (!rootOf(*given)) return refuse("a variable, since '" + parameter.name + "' is written");
   if (!requireAssignable(*given)) return invalid();
+  if (given->type->isRecord() && given->type != type)
+    return error(given->location, Diag::NoConversion, type->name, given->type->name);
   // Lowering converts on the way in and out. This only checks that it can.
   const Expr* result = make(Kind::OldValue, given->location, type);
   return convert(result, given->type)->isError() ? invalid() : given;
+}
+
+const Expr* Checker::methodCall(const syntax::Expr& expr) {
+  const Expr* object = value(*expr.operands[0]);
+  if (object->isError()) return object;
+  const std::string& type = object->type->name;
+  const auto method = analyzer_.source_.obstacles.find(type + "::" + expr.text);
+  if (method == analyzer_.source_.obstacles.end()) {
+    const bool isFunction = arityOfBuiltin(expr.text) || analyzer_.kernelWords_.contains(expr.text);
+    return error(expr.location, Diag::NoMember, type, expr.text,
+                 isFunction ? "; write '" + expr.text + "(x)' for 'x." + expr.text + "()'"
+                            : " that can be called");
+  }
+  error(expr.location, Diag::MethodCall, expr.text, type);
+  return error(method->second.location, Diag::DeclaredHere, expr.text);
 }
 
 }  // namespace brcc::sema

@@ -51,10 +51,17 @@ const Expr* Checker::asFloat(const Expr* flexible) {
 
 const Expr* Checker::convert(const Expr* expr, const Type* type, bool isExplicit) {
   type = types_.valueType(type);
+  if (expr->type == type && isExplicit && expr->enumeration) {
+    Expr& plain = program_.expressions.emplace_back(*expr);
+    plain.enumeration = nullptr;
+    return &plain;
+  }
   if (expr->type == type) return isExplicit ? asFloat(expr) : expr;
   if (expr->isError() || type->isError()) return invalid();
   if (!expr->type->isNumeric() || !type->isNumeric()) {
     if (type->isVoid() && isExplicit) return make(Kind::Comma, expr->location, type, {expr});
+    if (Function* constructor = convertingConstructor(expr, type, isExplicit))
+      return runConstructor(*constructor, {{expr}}, expr->location);
     return error(expr->location, Diag::NoConversion, expr->type->name, type->name);
   }
   if (type->scalar == Scalar::Double && expr->isFlexible) return convert(asDouble(expr), type);

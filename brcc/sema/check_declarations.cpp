@@ -40,6 +40,14 @@ const char* faultOfParameter(const syntax::Qualifiers& is, const syntax::Declara
   return nullptr;
 }
 
+/// A constant reference is taken as a copy, which is the same only if the original stays as it is.
+bool mayChange(const Expr& place) {
+  const Variable* root = rootOf(place);
+  return root && !root->isConst &&
+         (root->storage != Storage::Parameter || root->isCopiedOut() ||
+          root->role == Role::Scatter);
+}
+
 bool printsOrAsserts(const syntax::Stmt* stmt) {
   const syntax::Expr* value = stmt->value;
   return (value && value->kind == syntax::Expr::Kind::Call &&
@@ -48,11 +56,6 @@ bool printsOrAsserts(const syntax::Stmt* stmt) {
 }
 
 }  // namespace
-
-std::string nameOfDefinedType(const syntax::Declaration& declaration) {
-  const std::string& tag = declaration.type.name.text;
-  return tag.empty() && declaration.isTypedef ? declaration.declarators.front().name.text : tag;
-}
 
 bool isEntry(const syntax::Function& syntax) {
   // Without outputs, a kernel that prints or asserts still has a use, and runs over its inputs.
@@ -65,7 +68,7 @@ bool isEntry(const syntax::Function& syntax) {
         llvm::is_contained({Role::Output, Role::Scatter, Role::Vout, Role::Accumulator}, role) ||
         (reports && llvm::is_contained({Role::Input, Role::Iterator}, role));
   }
-  return hasDomain && syntax.returnType.name.text == "void";
+  return hasDomain && syntax.returnType.name.text == "void" && !isOperator(syntax.name.text);
 }
 
 std::optional<int64_t> Checker::constantInteger(const syntax::Expr& expr, llvm::StringRef what) {
@@ -82,36 +85,6 @@ std::optional<uint32_t> Checker::size(const syntax::Expr& expr, llvm::StringRef 
   if (*number >= 1 && static_cast<uint64_t>(*number) <= most) return *number;
   error(expr.location, Diag::BadSize, what, 1, most, *number);
   return std::nullopt;
-}
-
-const Type* Checker::record(const syntax::Declaration& declaration) {
-  std::vector<Type::Member> members;
-  Analyzer::Defaults defaults{function_ ? scope_ : &analyzer_.fileScope_, {}};
-  bool hasAnyDefault = false;
-  bool isSound = true;
-  for (const syntax::Declaration* group : declaration.type.members) {
-    if (group->qualifiers.isStatic) continue;
-    const Type* base = specifier(*group);
-    for (const syntax::Declarator& declarator : group->declarators) {
-      const std::string& name = declarator.name.text;
-      const Type* type = declaredType(base, declarator);
-      if (llvm::any_of(members, [&](const Type::Member& other) { return other.name == name; })) {
-        type = error(declarator.name.location, Diag::Redefinition, name)->type;
-      }
-      isSound &= !type->isError();
-      members.push_back({name, type, 0});
-      defaults.members.push_back(declarator.initializer);
-      hasAnyDefault |= declarator.initializer || hasDefaults(type);
-    }
-  }
-  const std::string name = nameOfDefinedType(declaration);
-  if (!isSound) return types_.error();
-  const Location where = declaration.type.name.location;
-  if (members.empty()) return error(where, Diag::BadDeclaration, name, "has no members")->type;
-  const Type* type = types_.record(name, std::move(members));
-  if (hasAnyDefault) analyzer_.defaults_[type] = std::move(defaults);
-  if (type->size <= limits::kObjectBytes) return type;
-  return error(where, Diag::TooLarge, name, limits::kObjectBytes)->type;
 }
 
 const Type* Checker::specifier(const syntax::Declaration& declaration) {
@@ -197,10 +170,14 @@ const Variable* Checker::variable(const syntax::Declaration& declaration, const 
   if (is.isStatic && !is.isConst)
     refuse("cannot be static: a kernel keeps nothing between elements");
   if (is.isShared && declarator.initializer) refuse("is shared, so it cannot have an initialiser");
+  if (declarator.isReference && !declarator.initializer) error(variable.location, Diag::Pointer);
   if (is.isConst && !declarator.initializer) refuse("is const, so it needs an initialiser here");
 
   if (declarator.initializer) {
-    define(variable, initializer(*declarator.initializer, variable.type));
+    const Expr* initial = initializer(*declarator.initializer, variable.type);
+    if (declarator.isReference && (!is.isConst || mayChange(*initial)))
+      error(variable.location, Diag::Pointer);
+    define(variable, initial);
   } else if (!is.isShared && hasDefaults(variable.type)) {
     llvm::ArrayRef<const syntax::Expr*> none;
     define(variable, fillFrom(none, variable.type, variable.location));
@@ -209,31 +186,57 @@ const Variable* Checker::variable(const syntax::Declaration& declaration, const 
   return &variable;
 }
 
+const Type* Checker::deducedType(const syntax::Declaration& declaration,
+                                 syntax::Declarator& declarator) {
+  const auto refuse = [&](const char* why) {
+    return error(declarator.name.location, Diag::BadAuto, "'" + declarator.name.text + "'", why)
+        ->type;
+  };
+  const syntax::Expr*& given = declarator.initializer;
+  if (!given) return refuse("it has no initialiser");
+  if (!declarator.dimensions.empty()) return refuse("it is an array");
+  if (given->kind == syntax::Expr::Kind::List ||
+      (given->kind == syntax::Expr::Kind::Call && given->text.empty())) {
+    if (given->operands.size() != 1) return refuse("a list has no type; write one before it");
+    given = given->operands.front();
+  }
+  const Expr* initial = checkedOnce(*given);
+  if (initial->type->isVoid()) return refuse("its initialiser gives no value");
+  if (initial->type->isArray() && !declaration.qualifiers.isConst)
+    return refuse("it would be a pointer to an array");
+  return typeForOverloads(*initial);
+}
+
+void Checker::addStatements(const Variable& variable, std::vector<const Stmt*>* into) {
+  if (!into || variable.storage == Storage::Table) return;
+  const auto add = [&](Stmt::Kind kind) {
+    Stmt* stmt = makeStmt(kind, variable.location);
+    stmt->variable = &variable;
+    into->push_back(stmt);
+  };
+  add(Stmt::Kind::Declare);
+  if (variable.initializer) add(Stmt::Kind::Initialize);
+}
+
 const Type* Checker::declaration(const syntax::Declaration& declaration,
                                  std::vector<const Stmt*>* into) {
-  // At file scope every expression has the type that C++ gives it, so `auto` has too.
-  const bool isAuto = !function_ && declaration.type.name.text == "auto";
+  const bool isAuto = declaration.type.name.text == "auto" && !declaration.isTypedef;
   const Type* base = isAuto ? types_.error() : specifier(declaration);
-  for (const syntax::Declarator& declarator : declaration.declarators) {
-    if (isAuto && declarator.initializer) base = value(*declarator.initializer)->type;
+  for (syntax::Declarator declarator : declaration.declarators) {
     const bool isForHost =
         !function_ &&
         (declarator.isStream || !(declaration.isTypedef || declaration.qualifiers.isConst));
     if (isForHost) continue;
     if (declaration.isTypedef) {
-      declare(declarator.name, declaredType(base, declarator));
+      declare(declarator.name, declarator.isReference
+                                   ? error(declarator.name.location, Diag::Pointer)->type
+                                   : declaredType(base, declarator));
       continue;
     }
+    if (isAuto) base = deducedType(declaration, declarator);
     const Variable* declared = variable(declaration, base, declarator);
     declare(declarator.name, declared);
-    if (!into || declared->storage == Storage::Table) continue;
-    const auto add = [&](Stmt::Kind kind) {
-      Stmt* stmt = makeStmt(kind, declared->location);
-      stmt->variable = declared;
-      into->push_back(stmt);
-    };
-    add(Stmt::Kind::Declare);
-    if (declared->initializer) add(Stmt::Kind::Initialize);
+    addStatements(*declared, into);
   }
   return base;
 }
@@ -250,7 +253,7 @@ Role Checker::roleOf(const syntax::Declaration& parameter) {
   return declarator.isStream ? Role::Input : Role::Constant;
 }
 
-const Variable* Checker::parameter(const syntax::Declaration& declaration) {
+const Variable* Checker::parameter(const syntax::Declaration& declaration, bool mayHaveDefault) {
   const syntax::Qualifiers& is = declaration.qualifiers;
   const syntax::Declarator& declarator = declaration.declarators.front();
   Variable& parameter = program_.variables.emplace_back();
@@ -260,7 +263,12 @@ const Variable* Checker::parameter(const syntax::Declaration& declaration) {
   parameter.storage = is.isShared ? Storage::Shared : Storage::Parameter;
   parameter.role = roleOf(declaration);
   parameter.isConst = is.isConst;
-  if (const char* fault = faultOfParameter(is, declarator, *parameter.type)) {
+  const char* fault = declarator.initializer && !mayHaveDefault
+                          ? "cannot have a default value; write an overload without it"
+                          : faultOfParameter(is, declarator, *parameter.type);
+  if (declarator.isReference && (!is.isConst || parameter.role != Role::Constant)) {
+    parameter.type = error(parameter.location, Diag::Pointer)->type;
+  } else if (fault) {
     parameter.type = error(parameter.location, Diag::BadDeclaration, parameter.name, fault)->type;
   } else if (is.isShared) {
     syntax::Declarator element = declarator;
@@ -312,17 +320,25 @@ void Checker::checkReduce(const Function& function) {
   if (function.groupSize) refuse("cannot have a group size");
 }
 
-void Checker::signature(Function& function, const syntax::Function& syntax) {
-  function.name = syntax.name.text;
+void Checker::signature(Function& function, const syntax::Item& item) {
+  const syntax::Function& syntax = *item.function;
+  function.item = &item;
+  function.name = item.space() + syntax.name.text;
   function.location = syntax.name.location;
   function.returnType = types_.valueType(namedType(syntax.returnType.name));
   for (const syntax::Declaration* each : syntax.parameters) {
-    function.parameters.push_back(parameter(*each));
+    function.parameters.push_back(parameter(*each, item.isConstructor()));
   }
   for (const syntax::Expr* each : syntax.attributes) attribute(function, *each);
   function.isReduce = syntax.qualifiers.isReduce || count(function, {Role::Accumulator}) != 0;
   function.isEntry = isEntry(syntax);
 
+  if (syntax.name.text.find("::") != std::string::npos && !syntax.instantiation) {
+    error(function.location, Diag::BadKernel, syntax.name.text,
+          "must be declared inside its namespace, without '::'");
+  }
+  function.isOperator = isOperator(syntax.name.text);
+  if (function.isOperator) checkOperator(function);
   if (function.isReduce) return checkReduce(function);
   if (count(function, {Role::Vout}) == 0) return;
   if (function.isEntry && count(function, {Role::Input, Role::Iterator}) == 0) {

@@ -94,13 +94,14 @@ const Type* Checker::enumeration(const syntax::Declaration& declaration) {
     }
     type = types_.numeric(scalar.value_or(Scalar::Long));
   }
+  const std::string typeName = nameOfDefinedType(declaration);
+  const Type* named = typeName.empty() ? nullptr : types_.enumeration(typeName, type->scalar);
   for (const auto [enumerator, constant] : llvm::zip(specifier.enumerators, values)) {
     for (const std::string& name : namesOfEnumerator(specifier, enumerator)) {
-      declare({name, enumerator.name.location}, Constant{constant.value, type->scalar});
+      declare({name, enumerator.name.location}, Constant{constant.value, type->scalar, named});
     }
   }
-  const std::string name = nameOfDefinedType(declaration);
-  return name.empty() ? type : types_.enumeration(name, type->scalar);
+  return named ? named : type;
 }
 
 }  // namespace brcc::sema

@@ -11,10 +11,6 @@ namespace {
 using Kind = Expr::Kind;
 using SyntaxKind = syntax::Expr::Kind;
 
-bool isWholeStream(const Expr& expr) {
-  return expr.kind == Kind::Variable && expr.variable->isIndexed();
-}
-
 std::optional<std::vector<unsigned>> parseSwizzle(llvm::StringRef letters, unsigned width) {
   for (const llvm::StringRef names : {"xyzw", "rgba"}) {
     if (letters.size() > names.size() ||
@@ -67,6 +63,7 @@ syntax::Expr asArguments(const syntax::Expr& commas) {
 }  // namespace
 
 const Expr* Checker::expression(const syntax::Expr& expr) {
+  if (const Expr* known = checkedItems_.lookup(&expr)) return known;
   switch (expr.kind) {
   case SyntaxKind::Number:
   case SyntaxKind::Character:
@@ -90,6 +87,7 @@ const Expr* Checker::expression(const syntax::Expr& expr) {
     return integer(static_cast<int64_t>(type->size), Scalar::ULong, expr.location);
   }
   case SyntaxKind::Member: return member(expr);
+  case SyntaxKind::MethodCall: return methodCall(expr);
   case SyntaxKind::Subscript: return subscripts(expr);
   case SyntaxKind::Call: return call(expr);
   case SyntaxKind::Cast: {
@@ -122,13 +120,16 @@ const Expr* Checker::value(const syntax::Expr& expr) {
 }
 
 const Expr* Checker::numeric(const syntax::Expr& expr, llvm::StringRef user) {
-  const Expr* checked = value(expr);
+  return requireNumeric(value(expr), expr.location, user);
+}
+
+const Expr* Checker::requireNumeric(const Expr* checked, Location where, llvm::StringRef user) {
   if (checked->isError() || checked->type->isNumeric()) return checked;
-  return error(expr.location, Diag::BadOperand, user, "a number or a vector", checked->type->name);
+  return error(where, Diag::BadOperand, user, "a number or a vector", checked->type->name);
 }
 
 const Expr* Checker::name(const syntax::Expr& expr) {
-  const auto symbol = lookUp(expr.text);
+  const auto symbol = lookUp({expr.text, expr.location});
   if (!symbol) {
     if (expr.text == "true" || expr.text == "false") {
       return integer(expr.text == "true", Scalar::Bool, expr.location);
@@ -136,14 +137,22 @@ const Expr* Checker::name(const syntax::Expr& expr) {
     return undeclared({expr.text, expr.location}, Use::Value);
   }
   if (const auto* number = std::get_if<Constant>(&*symbol)) {
-    return integer(number->value, number->scalar, expr.location);
+    Expr* literal = make(Kind::Integer, expr.location, types_.numeric(number->scalar));
+    literal->integer = number->value;
+    literal->enumeration = number->enumeration;
+    return literal;
   }
+  if (*symbol == Symbol(types_.error())) return invalid();
   const auto* variable = std::get_if<const Variable*>(&*symbol);
   if (!variable) return error(expr.location, Diag::WrongKindOfName, expr.text, "a value");
-  if ((*variable)->type->isError()) return invalid();
-  Expr* use = make(Kind::Variable, expr.location, (*variable)->type);
-  use->variable = *variable;
-  return use;
+  return use(**variable, expr.location);
+}
+
+const Expr* Checker::use(const Variable& variable, Location where) {
+  if (variable.type->isError()) return invalid();
+  Expr* expr = make(Kind::Variable, where, variable.type);
+  expr->variable = &variable;
+  return expr;
 }
 
 const Expr* Checker::indexOf(const syntax::Expr& expr) {
@@ -239,7 +248,9 @@ const Expr* Checker::index(const Expr* base, const syntax::Expr& subscript) {
 }
 
 const Expr* Checker::unary(const syntax::Expr& expr) {
-  const Expr* operand = numeric(*expr.operands[0], spell(expr.op));
+  const Expr* operand = value(*expr.operands[0]);
+  if (const Expr* call = userOperator(spell(expr.op), {operand}, expr.location)) return call;
+  operand = requireNumeric(operand, expr.operands[0]->location, spell(expr.op));
   if (operand->isError()) return operand;
   if (expr.op == Operator::BitNot && !operand->type->isIntegral()) {
     return error(expr.location, Diag::BadOperand, "~", "integers", operand->type->name);
@@ -259,11 +270,11 @@ const Expr* Checker::operation(const syntax::Expr& expr) {
       !first.isParenthesized) {
     return error(expr.location, Diag::ChainedComparison, spell(expr.op), spell(first.op));
   }
-  const Expr* left = numeric(first, spell(expr.op));
+  const Expr* left = value(first);
   const bool isLogical = expr.op == Operator::LogicalAnd || expr.op == Operator::LogicalOr;
   const llvm::SaveAndRestore enter(
       mayRun_, isLogical ? mayRunIf(*left, expr.op == Operator::LogicalAnd) : mayRun_);
-  return binary(expr.op, left, numeric(*expr.operands[1], spell(expr.op)), expr.location);
+  return binary(expr.op, left, value(*expr.operands[1]), expr.location);
 }
 
 const Expr* Checker::comma(const syntax::Expr& expr) {
@@ -277,8 +288,10 @@ const Expr* Checker::comma(const syntax::Expr& expr) {
 
 const Expr* Checker::binary(Operator op, const Expr* left, const Expr* right, Location where) {
   if (left->isError() || right->isError()) return invalid();
+  if (const Expr* call = userBinary(op, left, right, where)) return call;
   Exprs operands{left, right};
   for (const Expr* operand : operands) {
+    if (requireNumeric(operand, operand->location, spell(op))->isError()) return invalid();
     if (isBitwise(op) && !operand->type->isIntegral()) {
       return error(where, Diag::BadOperand, spell(op), "integers", operand->type->name);
     }
@@ -309,7 +322,7 @@ const Expr* Checker::conditional(const syntax::Expr& expr) {
   const Exprs arms{arm(true), arm(false)};
   if (test->isError() || arms[0]->isError() || arms[1]->isError()) return invalid();
 
-  const Type* type = arms[0]->type;
+  const Type* type = arms[arms[0]->type->isNumeric() && arms[1]->type->isRecord() ? 1 : 0]->type;
   if (type->isNumeric() && arms[1]->type->isNumeric()) {
     const Scalar other = arms[1]->type->scalar;
     type = types_.numeric(other == type->scalar ? other : commonScalar(type->scalar, other),
@@ -321,10 +334,14 @@ const Expr* Checker::conditional(const syntax::Expr& expr) {
   const bool isScalarTest = test->type->isScalar();
   const Exprs operands{convert(test, types_.numeric(Scalar::Bool, isScalarTest ? 1 : type->width)),
                        convert(arms[0], type), convert(arms[1], type)};
-  if (operands[2]->isError()) return invalid();
+  if (operands[1]->isError() || operands[2]->isError()) return invalid();
   Expr* result =
       make(isScalarTest ? Kind::Conditional : Kind::Select, expr.location, type, operands);
   result->isFlexible = operands[1]->isFlexible && operands[2]->isFlexible;
+  if (const Type* own = typeForOverloads(*arms[0]);
+      own->isEnum && own == typeForOverloads(*arms[1]) && isScalarTest) {
+    result->enumeration = own;
+  }
   return result;
 }
 
@@ -352,15 +369,21 @@ bool Checker::requireAssignable(const Expr& place) {
 
 const Expr* Checker::assignment(const syntax::Expr& expr) {
   const bool isPlain = expr.kind == SyntaxKind::Assign;
-  const Expr* place =
-      isPlain ? value(*expr.operands[0]) : numeric(*expr.operands[0], spell(expr.op));
+  const Expr* place = value(*expr.operands[0]);
   const Expr* fresh = nullptr;
   if (isPlain) {
     fresh = expr.operands[1]->kind == SyntaxKind::List ? initializer(*expr.operands[1], place->type)
                                                        : value(*expr.operands[1]);
   } else {
-    const Expr* change = expr.operands.size() == 2 ? numeric(*expr.operands[1], spell(expr.op))
-                                                   : integer(1, Scalar::Int, expr.location);
+    const bool isStep = expr.operands.size() == 1;
+    const Expr* change = isStep ? integer(1, Scalar::Int, expr.location) : value(*expr.operands[1]);
+    const std::string symbol = (spell(expr.op) + "=").str();
+    // What `a++` gives is the old value, which a call does not.
+    const Expr* call = expr.kind == SyntaxKind::PostIncrement
+                           ? nullptr
+                           : userOperator(symbol, {place, change}, expr.location,
+                                          /*isOptional=*/true);
+    if (call) return call;
     fresh =
         binary(expr.op, make(Kind::OldValue, place->location, place->type), change, expr.location);
   }

@@ -22,7 +22,6 @@ size_t partCount(const Type& type) {
 
 /// An item is tried against each level of the type that it may initialise, but checked only once.
 const Expr* Checker::checkedOnce(const syntax::Expr& item) {
-  if (const Expr* known = checkedItems_.lookup(&item)) return known;
   const Expr* checked = value(item);
   return checkedItems_[&item] = checked;
 }
@@ -33,7 +32,12 @@ const Expr* Checker::initializer(const syntax::Expr& syntax, const Type* type) {
     return constructor(syntax, type);
   if (isStringFor(syntax, *type)) return characters(syntax, type);
   if (!isList(syntax)) return convert(value(syntax), type);
+  if (const Expr* made = construct(type, syntax.operands, syntax.location)) return made;
   llvm::ArrayRef<const syntax::Expr*> items = syntax.operands;
+  if (items.size() == 1 && type->isRecord() && !isList(*items[0]) &&
+      checkedOnce(*items[0])->type == type) {
+    return checkedOnce(*items[0]);
+  }
   if (items.size() == 1 && isStringFor(*items[0], *type)) return characters(*items[0], type);
   const Expr* filled = fillFrom(items, type, syntax.location);
   if (items.empty() || filled->isError()) return filled;
@@ -51,7 +55,8 @@ const Expr* Checker::initializeFrom(llvm::ArrayRef<const syntax::Expr*>& items, 
   const Expr* item = checkedOnce(first);
   const bool fitsWhole =
       type->isNumeric() ? type->isScalar() || !item->type->isScalar() : item->type == type;
-  if (!fitsWhole && !item->isError()) return fillFrom(items, type, first.location);
+  if (!fitsWhole && !item->isError() && !convertingConstructor(item, type, /*isExplicit=*/false))
+    return fillFrom(items, type, first.location);
   items = items.drop_front();
   return convert(item, type);
 }
@@ -60,6 +65,9 @@ const Expr* Checker::initializeFrom(llvm::ArrayRef<const syntax::Expr*>& items, 
 const Expr* Checker::fillFrom(llvm::ArrayRef<const syntax::Expr*>& items, const Type* type,
                               Location where) {
   type = types_.valueType(type);
+  if (items.empty() && hasDefaultConstructor(type)) {
+    if (const Expr* made = construct(type, {}, where)) return made;
+  }
   Exprs parts;
   for (size_t filled = 0; filled < partCount(*type) && !items.empty(); ++filled) {
     const Type* part = type->isArray() ? type->element : nullptr;
@@ -106,9 +114,7 @@ const Expr* Checker::unnamedTable(llvm::StringRef name, const Expr* initial) {
   table.isAtFileScope = !function_;
   define(table, initial);
   if (table.storage != Variable::Storage::Table) return initial;
-  Expr* use = make(Expr::Kind::Variable, table.location, table.type);
-  use->variable = &table;
-  return use;
+  return use(table, table.location);
 }
 
 bool Checker::hasDefaults(const Type* type) const {

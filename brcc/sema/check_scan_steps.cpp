@@ -9,14 +9,10 @@ namespace brcc::sema {
 namespace {
 
 /// The role of each parameter, of a function or of a template.
-std::vector<Role> rolesOf(const TemplateArgument& callee) {
+std::vector<Role> rolesOf(Callee callee) {
   std::vector<Role> roles;
-  if (const auto* function = std::get_if<Function*>(&callee)) {
-    for (const Variable* parameter : (*function)->parameters) roles.push_back(parameter->role);
-  } else if (const auto* pattern = std::get_if<Template*>(&callee)) {
-    for (const syntax::Declaration* parameter : (*pattern)->syntax->parameters)
-      roles.push_back(Checker::roleOf(*parameter));
-  }
+  for (const syntax::Declaration* parameter : itemOf(callee).function->parameters)
+    roles.push_back(Checker::roleOf(*parameter));
   return roles;
 }
 
@@ -34,13 +30,20 @@ const Expr* Checker::scanStep(const syntax::Expr& expr) {
   const Expr* result = value(*expr.operands.back());
   if (!given || element->isError() || !requireAssignable(*result)) return invalid();
 
-  auto* const* function = std::get_if<Function*>(&*given);
-  auto* const* pattern = std::get_if<Template*>(&*given);
-  if (!function && !pattern) return nullptr;
-  const std::vector<Role> roles = rolesOf(*given);
+  std::vector<Callee> candidates = calleesOf(symbolOf(*given));
+  if (candidates.empty()) return nullptr;
+  if (candidates.size() > 1) {
+    const std::vector<Argument> arguments = {{element}, {result}};
+    const std::vector<Match> best = bestOf(candidates, {}, arguments, Fit::Resize);
+    if (best.size() != 1)
+      return refuseCall({spell(*given), expr.location}, candidates, best, arguments);
+    candidates = {best.front().callee};
+  }
+  auto* const* function = std::get_if<Function*>(&candidates.front());
+  auto* const* pattern = std::get_if<Template*>(&candidates.front());
+  const std::vector<Role> roles = rolesOf(candidates.front());
   if (roles.size() != 2 || llvm::none_of(roles, isResult) || llvm::none_of(roles, isElement)) {
-    const syntax::Name name = function ? syntax::Name{(*function)->name, (*function)->location}
-                                       : (*pattern)->syntax->name;
+    const syntax::Name& name = itemOf(candidates.front()).function->name;
     return error(name.location, Diag::CannotScan, name.text,
                  "a scan needs one input, one accumulator and no other parameter");
   }

@@ -62,9 +62,12 @@ const Stmt* Checker::statement(const syntax::Stmt& stmt) {
   switch (stmt.kind) {
   case SyntaxKind::Block: return block(stmt.children, stmt.location);
   case SyntaxKind::Declaration: return block(&stmt, stmt.location);
+  case SyntaxKind::Using:
+    if (stmt.import) addImport(*stmt.import);
+    return makeStmt(Kind::Block, stmt.location);
   case SyntaxKind::Expression:
     if (stmt.value->kind == syntax::Expr::Kind::Name && stmt.value->text == "discard" &&
-        !lookUp("discard")) {
+        !lookUp({"discard", stmt.location})) {
       return makeStmt(Kind::Discard, stmt.location);
     }
     return makeStmt(Kind::Expression, stmt.location, discarded(*stmt.value));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sema/analyzer.h"
+#include "sema/arguments.h"
 
 namespace brcc::sema {
 
@@ -16,17 +17,20 @@ public:
   // check_declarations.cpp
   /// Declares the names in the current scope, and returns the type of the specifier.
   const Type* declaration(const syntax::Declaration& declaration, std::vector<const Stmt*>* into);
-  void signature(Function& function, const syntax::Function& syntax);
+  void signature(Function& function, const syntax::Item& item);
   static Role roleOf(const syntax::Declaration& parameter);
 
   // check_names.cpp
-  std::optional<Symbol> lookUp(llvm::StringRef name) { return lookUpFrom(scope_, name); }
+  /// A variable cannot be called or be a type, so for those uses it hides nothing.
+  enum class Sought : uint8_t { Anything, NoValue };
+  /// An ambiguous name is reported, and gives the error type.
+  std::optional<Symbol> lookUp(const syntax::Name& name, Sought sought = Sought::Anything);
   const Type* namedType(const syntax::Name& name);
 
   // check_statements.cpp
   void body(Function& function, const syntax::Function& syntax);
 
-  // check_calls.cpp
+  // check_templates.cpp
   std::optional<TemplateArgument> templateArgument(const syntax::Expr& argument);
   /// Completes `given` from the types of a call's arguments, and instantiates. Null after an error.
   Function* deduce(Template& pattern, llvm::ArrayRef<const syntax::Expr*> given,
@@ -34,6 +38,7 @@ public:
 
 private:
   using Exprs = std::vector<const Expr*>;
+  using SyntaxExprs = llvm::ArrayRef<const syntax::Expr*>;
 
   template <typename... Arguments>
   const Expr* error(Location where, Diag diag, Arguments&&... arguments) {
@@ -44,8 +49,17 @@ private:
   // check_names.cpp
   /// What the place of a name asks for.
   enum class Use : uint8_t { Type, Value, Call };
-  std::optional<Symbol> lookUpFrom(const Scope* scope, llvm::StringRef name,
-                                   bool skipsVariables = false);
+  const Viewpoint& viewpoint() const;
+  std::optional<Symbol> lookUpOutside(const syntax::Name& name, const Viewpoint& from,
+                                      Sought sought);
+  /// The entry of a table of full names that a name means here, or null.
+  template <typename Value>
+  const Value* findIn(const llvm::StringMap<Value>& table, llvm::StringRef name) const {
+    const Namespaces::Found found = analyzer_.source_.namespaces.find(
+        name, viewpoint(), [&](llvm::StringRef full) { return table.contains(full); });
+    return found.names.empty() ? nullptr : &table.find(found.names.front())->second;
+  }
+  void addImport(const Import& import);
   void declare(const syntax::Name& name, Symbol symbol);
   const Expr* undeclared(const syntax::Name& name, Use use);
   const Expr* hostsName(const syntax::Name& name, const HostName& host, Use use);
@@ -56,15 +70,39 @@ private:
   const Type* enumeration(const syntax::Declaration& declaration);
   std::vector<Constant> enumerators(const syntax::TypeSpecifier& specifier, const Type* fixed);
 
+  // check_structs.cpp
+  const Type* record(const syntax::Declaration& declaration);
+  uint32_t alignment(SyntaxExprs operands);
+  /// In full, unless it lies in a kernel. It may be empty.
+  std::string nameOfDefinedType(const syntax::Declaration& declaration) const;
+
+  // check_constructors.cpp
+  void attachConstructors(const Type* type);
+  bool hasDefaultConstructor(const Type* type) const;
+  std::vector<Callee> usableConstructors(const Type* type);
+  /// Null if the struct is to be filled member by member.
+  const Expr* construct(const Type* type, SyntaxExprs operands, Location where);
+  /// The one constructor that makes the type from this value alone, or null.
+  Function* convertingConstructor(const Expr* from, const Type* type, bool isExplicit);
+  const Expr* runConstructor(Function& constructor, std::vector<Argument> arguments,
+                             Location where);
+  const Expr* constantOf(const Function& constructor, const Exprs& arguments);
+  void constructorBody(Function& constructor);
+  /// Declares each member as a variable, and gives the struct that they make.
+  const Expr* declareMembers(const Function& constructor, Scope& members,
+                             std::vector<const Stmt*>* into);
+
   // check_declarations.cpp
   const Type* specifier(const syntax::Declaration& declaration);
-  const Type* record(const syntax::Declaration& declaration);
+  /// Also takes off the brackets of `auto x{1}`.
+  const Type* deducedType(const syntax::Declaration& declaration, syntax::Declarator& declarator);
+  void addStatements(const Variable& variable, std::vector<const Stmt*>* into);
   const Type* declaredType(const Type* base, const syntax::Declarator& declarator);
   const Variable* variable(const syntax::Declaration& declaration, const Type* base,
                            const syntax::Declarator& declarator);
   uint32_t countItems(const syntax::Expr& initializer, const Type* element);
   void define(Variable& variable, const Expr* initial);
-  const Variable* parameter(const syntax::Declaration& declaration);
+  const Variable* parameter(const syntax::Declaration& declaration, bool mayHaveDefault);
   void checkReduce(const Function& function);
   void attribute(Function& function, const syntax::Expr& attribute);
   std::optional<int64_t> constantInteger(const syntax::Expr& expr, llvm::StringRef what);
@@ -97,7 +135,9 @@ private:
   const Expr* expression(const syntax::Expr& expr);
   const Expr* value(const syntax::Expr& expr);
   const Expr* numeric(const syntax::Expr& expr, llvm::StringRef user);
+  const Expr* requireNumeric(const Expr* checked, Location where, llvm::StringRef user);
   const Expr* name(const syntax::Expr& expr);
+  const Expr* use(const Variable& variable, Location where);
   const Expr* indexOf(const syntax::Expr& expr);
   const Expr* member(const syntax::Expr& expr);
   const Expr* subscripts(const syntax::Expr& expr);
@@ -126,8 +166,48 @@ private:
 
   // check_calls.cpp
   const Expr* call(const syntax::Expr& expr);
-  const Expr* kernelCall(const syntax::Expr& expr, const Function& callee, Exprs arguments);
+  /// Null if no kernel has the name, or if the call is meant for the built-in that has it too.
+  const Expr* callByName(const syntax::Expr& expr, std::vector<Callee> candidates);
+  /// Nothing after an error.
+  std::optional<std::vector<Argument>> arguments(SyntaxExprs operands);
+  /// Adds the kernels of a name that stand beside the types of the arguments.
+  void addAssociated(const syntax::Name& name, llvm::ArrayRef<Argument> arguments,
+                     std::vector<Callee>& candidates);
+  const Expr* kernelCall(Callee callee, SyntaxExprs templateArguments,
+                         llvm::ArrayRef<Argument> arguments, Location where);
   const Expr* argument(const Function& callee, size_t position, const Expr* given);
+  const Expr* methodCall(const syntax::Expr& expr);
+
+  // check_templates.cpp
+  std::optional<std::vector<TemplateArgument>> deduceArguments(
+      const Template& pattern, SyntaxExprs given, llvm::ArrayRef<const Type*> argumentTypes,
+      Location where);
+
+  // check_overloads.cpp
+  /// The candidates that take the arguments, and than which no other is better.
+  std::vector<Match> bestOf(llvm::ArrayRef<Callee> candidates, SyntaxExprs templateArguments,
+                            llvm::ArrayRef<Argument> arguments, Fit worst);
+  std::optional<Match> match(Callee callee, SyntaxExprs templateArguments,
+                             llvm::ArrayRef<Argument> arguments, Fit worst);
+  Fit fit(const Variable& parameter, const Argument& argument, Fit worst);
+  /// Calls the one best candidate, or says why there is none.
+  const Expr* callBest(const syntax::Name& name, llvm::ArrayRef<Callee> candidates,
+                       llvm::ArrayRef<Match> best, SyntaxExprs templateArguments,
+                       llvm::ArrayRef<Argument> arguments);
+  const Expr* refuseCall(const syntax::Name& name, llvm::ArrayRef<Callee> candidates,
+                         llvm::ArrayRef<Match> best, llvm::ArrayRef<Argument> arguments);
+
+  // check_operators.cpp
+  void checkOperator(const Function& function);
+  /// A call of the user's operator. Null if the built-in one applies, or gives the error.
+  const Expr* userOperator(llvm::StringRef symbol, const Exprs& operands, Location where,
+                           bool isOptional = false);
+  const Expr* userBinary(Operator op, const Expr* left, const Expr* right, Location where);
+  const Expr* refuseOperator(const syntax::Name& name, llvm::ArrayRef<Callee> candidates,
+                             llvm::ArrayRef<Argument> arguments);
+
+  // check_gathers.cpp
+  const Expr* gatherBuiltin(Builtin builtin, const syntax::Expr& expr);
 
   // check_scan_steps.cpp
   /// Null if the name is not that of a step.
@@ -165,8 +245,7 @@ private:
 /// Whether the host can call a kernel that is declared so.
 bool isEntry(const syntax::Function& syntax);
 
-/// The tag of the struct or enum that is defined, or else its first typedef. It may be empty.
-std::string nameOfDefinedType(const syntax::Declaration& declaration);
+bool isOperator(llvm::StringRef name);
 
 /// With its enum's tag, as in "Kind::Air", and without it unless the enum is scoped.
 std::vector<std::string> namesOfEnumerator(const syntax::TypeSpecifier& specifier,

@@ -7,7 +7,6 @@ using Synonym = std::pair<llvm::StringRef, llvm::StringRef>;
 
 /// Each name with what follows "write".
 constexpr Synonym kNames[] = {
-    {"auto", "the type out"},
     {"mix", "'lerp(a, b, t)'"},
     {"fract", "'frac(x)'"},
     {"mod", "'x - y * floor(x / y)', or 'fmod(x, y)' for the sign of x"},

@@ -128,6 +128,8 @@ struct Expr {
   float single = 0;
   /// Made of unsuffixed literals and integers alone: a float, unless it meets a double.
   bool isFlexible = false;
+  /// Of an enumerator, which is otherwise a plain integer. Overloads and `auto` go by it.
+  const Type* enumeration = nullptr;
 
   bool isError() const { return type->isError(); }
 };
@@ -159,18 +161,22 @@ struct Stmt {
 };
 
 struct Template;
+struct Overloads;
 
-/// A type, an integer, or a kernel, which may itself be a template.
-using TemplateArgument = std::variant<const Type*, int64_t, Function*, Template*>;
+/// A type, an integer, or a kernel, which may itself be a template or overloaded.
+using TemplateArgument = std::variant<const Type*, int64_t, Function*, Template*, Overloads*>;
 
 struct Function {
+  /// In full: "sim::step".
   std::string name;
   Location location;
+  const syntax::Item* item = nullptr;
   const Type* returnType = nullptr;
   std::vector<const Variable*> parameters;
   std::vector<TemplateArgument> templateArguments;
   std::optional<std::array<uint32_t, 3>> groupSize;
   bool isReduce = false;
+  bool isOperator = false;
   /// Whether the host can call it, so that it gets entry points.
   bool isEntry = false;
   /// Whether the body itself asks for the position of its instance.
@@ -192,9 +198,19 @@ const Variable* rootOf(const Expr& place);
 bool reaches(const Function& function, llvm::function_ref<bool(const Function&)> holds);
 
 struct Template {
-  const syntax::Function* syntax;
-  size_t declaration;
+  std::string name;
+  const syntax::Item* item;
+  /// Whether the host can call its instances.
+  bool isEntry;
   std::map<std::vector<TemplateArgument>, Function*> instances;
+};
+
+using Callee = std::variant<Function*, Template*>;
+
+/// What a name of several kernels stands for.
+struct Overloads {
+  std::string name;
+  std::vector<Callee> members;
 };
 
 /// Owns the nodes.
@@ -204,6 +220,7 @@ struct Program {
   TypeTable types;
   std::deque<Function> functions;
   std::deque<Template> templates;
+  std::map<std::vector<Callee>, Overloads> overloads;
   std::deque<Variable> variables;
   std::deque<Stmt> statements;
   std::deque<Expr> expressions;

@@ -133,14 +133,17 @@ const Type* TypeTable::enumeration(std::string name, Scalar scalar) {
   return &type;
 }
 
-const Type* TypeTable::record(std::string name, std::vector<Type::Member> members) {
+const Type* TypeTable::record(std::string name, std::vector<Type::Member> members,
+                              uint32_t alignment) {
   Type& type = types_.emplace_back();
   type.kind = Type::Kind::Record;
   type.name = std::move(name);
+  type.alignment = alignment;
   for (Type::Member& member : members) {
-    member.offset = static_cast<uint32_t>(llvm::alignTo(type.size, member.type->alignment));
+    member.alignment = std::max(member.alignment, member.type->alignment);
+    member.offset = static_cast<uint32_t>(llvm::alignTo(type.size, member.alignment));
     type.size = member.offset + member.type->size;
-    type.alignment = std::max(type.alignment, member.type->alignment);
+    type.alignment = std::max(type.alignment, member.alignment);
   }
   type.size = llvm::alignTo(type.size, type.alignment);
   type.members = std::move(members);

@@ -33,10 +33,12 @@ struct Type {
     std::string name;
     const Type* type;
     uint32_t offset;
+    /// What `alignas` asks for, if that is more than the type's own.
+    uint32_t alignment = 1;
   };
 
   Kind kind = Kind::Error;
-  /// As a kernel spells it.
+  /// As a kernel at file scope spells it.
   std::string name;
   uint64_t size = 0;
   uint32_t alignment = 1;
@@ -80,7 +82,7 @@ public:
   const Type* array(const Type* element, uint32_t count);
   const Type* enumeration(std::string name, Scalar scalar);
   /// Sets the members' offsets as a C compiler does.
-  const Type* record(std::string name, std::vector<Type::Member> members);
+  const Type* record(std::string name, std::vector<Type::Member> members, uint32_t alignment);
 
   /// What reading a variable of this type gives: `fixed`, `shortfixed` and `half` are floats.
   const Type* valueType(const Type* type) const;

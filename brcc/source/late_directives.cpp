@@ -12,11 +12,12 @@ std::multimap<size_t, const Include*> unreadIncludes(const PreprocessedSource& s
   llvm::StringSet<> read;
   for (const SourceFile& file : source.files) {
     for (const Include& include : file.includes) {
-      if (include.file) read.insert(include.path);
+      if (include.file && !source.files[*include.file].isBilingual) read.insert(include.path);
     }
   }
   std::multimap<size_t, const Include*> unread;
   for (const SourceFile& file : source.files) {
+    if (file.isBilingual) continue;
     for (const Include& include : file.includes) {
       if (!read.contains(include.path)) unread.emplace(include.tokensBefore, &include);
     }
@@ -48,6 +49,7 @@ std::string printPreprocessed(const PreprocessedSource& source, const Diagnostic
     if (index == source.tokens.size()) break;
 
     const Token& token = source.tokens[index];
+    if (source.files[token.file].isBilingual) continue;
     const Location& at = token.location;
     if (!line.isValid() || at.file != line.file || at.line != line.line) {
       out << "\n#line " << at.line << ' ' << quote(diagnostics.fileName(at.file)) << '\n';

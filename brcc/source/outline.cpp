@@ -1,6 +1,7 @@
 #include "source/outline.h"
 
 #include "source/half_types.h"
+#include "source/struct_members.h"
 
 namespace brcc {
 namespace {
@@ -58,12 +59,25 @@ private:
     if (const auto parameters = matchKernelHead(tokens_, first)) {
       return readKernel(first, *parameters);
     }
-    // What a linkage specification holds is at file scope too.
-    if (tokens_[first].is("extern") && tokens_[first + 1].kind == Token::Kind::Literal) {
-      return first + (tokens_[first + 2].is("{") ? 3 : 2);
+    if (const auto after = outline_.nestings.read(tokens_, first, viewpointAt(first),
+                                                  outline_.kernelSource.namespaces)) {
+      readWords(first, *after);
+      return *after;
     }
     if (tokens_[first].is(";") || tokens_[first].closesBracket()) return first + 1;
     return readHostDeclaration(first);
+  }
+
+  Viewpoint viewpointAt(size_t index) const {
+    return {outline_.nestings.at(index).space, outline_.ranges.size(), isBilingual(index)};
+  }
+
+  bool isBilingual(size_t index) const { return files_[tokens_[index].file].isBilingual; }
+
+  /// The name at `index`, in the namespace there.
+  std::string fullName(size_t index) const {
+    return outline_.nestings.at(index).space +
+           joinTokens(tokens_, index, afterQualifiedName(tokens_, index));
   }
 
   size_t readKernel(size_t first, size_t parameters) {
@@ -73,16 +87,16 @@ private:
     if (tokens_[first].file != tokens_[last - 1].file) {
       diagnostics_.report(tokens_[first].location, Diag::KernelSpansFiles);
     } else {
-      add(SourceDeclaration::Kind::Kernel, {first, last, {}});
+      add({SourceDeclaration::Kind::Kernel, excerptOf(tokens_, first, last), viewpointAt(first)},
+          {first, last, {}});
     }
     return last;
   }
 
-  size_t readHostDeclaration(size_t first) {
-    const Shape shape = measure(first);
+  void readWords(size_t first, size_t last) {
+    if (isBilingual(first)) return;
     const bool isLibrarys = isInLibrary(tokens_[first]);
-    if (isLibrarys && shape.function) libraryTemplates_.push_back(tokens_[*shape.function].text);
-    for (size_t index = first; index < shape.last; ++index) {
+    for (size_t index = first; index < last; ++index) {
       if (!tokens_[index].isWord()) continue;
       (isLibrarys ? libraryWords_ : outline_.hostWords).insert(tokens_[index].text);
       if (tokens_[index].isOneOf({"streamGatherOp", "streamScatterOp"})) {
@@ -93,6 +107,13 @@ private:
         ++index;  // Once for `reduce kernel`.
       }
     }
+  }
+
+  size_t readHostDeclaration(size_t first) {
+    const Shape shape = measure(first);
+    const bool isLibrarys = isInLibrary(tokens_[first]);
+    if (isLibrarys && shape.function) libraryTemplates_.push_back(tokens_[*shape.function].text);
+    readWords(first, shape.last);
     if (!isLibrarys) addObstacles(first, shape);
     if (tokens_[first].isOneOf({"namespace", "static_assert"})) return shape.last;
     if (shape.function && !shape.isTypedef) {
@@ -103,9 +124,9 @@ private:
 
     DeclarationRange range{first, shape.last, {}};
     const bool declaresTag = addTag(range);
-    if (shape.isConstant && !shape.hasInitializer && !declaresTag) addBracedConstants(range);
-    const bool isShared = shape.isTypedef || (shape.isConstant && shape.hasInitializer);
-    for (const size_t name : declaredNames(first, shape.last)) {
+    const bool hasValue = shape.hasInitializer || tokens_[shape.last - 2].is("}");
+    const bool isShared = shape.isTypedef || (shape.isConstant && hasValue);
+    for (const size_t name : declaredNames(first, shape)) {
       if (shape.isTypedef) outline_.typeNames.insert(tokens_[name].text);
       if (isShared) {
         range.names.push_back(tokens_[name].text);
@@ -113,41 +134,25 @@ private:
         addHostName(name, /*isFunction=*/false);
       }
     }
-    if (isShared || declaresTag) add(SourceDeclaration::Kind::Shared, std::move(range));
+    if (isShared || declaresTag) {
+      add(describeShared(tokens_, first, shape.last, viewpointAt(first),
+                         outline_.kernelSource.obstacles),
+          std::move(range));
+    }
     return shape.last;
   }
 
-  /// Notes the types and constants of a namespace, a template or a function, for messages.
+  /// Notes the types of a template or a function, for messages.
   void addObstacles(size_t first, const Shape& shape) {
-    const bool isNamespace = tokens_[first].is("namespace");
-    const char* reason = isNamespace      ? "is declared in a namespace; move it to file scope"
-                         : shape.function ? "is declared in a host function; move it to file scope"
+    const char* reason = shape.function ? "is declared in a host function; move it to file scope"
                          : tokens_[first].is("template")
                              ? "is a template; declare a plain struct in its place"
                              : nullptr;
     for (size_t index = first + 1; reason && index < shape.last; ++index) {
       const bool isTag = isTagKeyword(tokens_[index - 1]) && tokens_[index + 1].isOneOf({"{", ":"});
-      const bool isDeclared = tokens_[index + 1].isOneOf({";", "=", "["}) &&
-                              (tokens_[index - 1].is("}") || tokens_[index - 1].isWord());
-      if (isName(tokens_[index]) && (isTag || (isNamespace && isDeclared))) {
-        outline_.kernelSource.obstacles.try_emplace(tokens_[index].text,
-                                                    Obstacle{reason, tokens_[index].location});
-      }
-      // The members of a struct and the locals of a function are not the namespace's names.
-      if (isNamespace && tokens_[index].is("{") &&
-          (tokens_[index - 1].is(")") || isTagKeyword(tokens_[index - 1]) ||
-           isTagKeyword(tokens_[index - 2]))) {
-        index = tokens_.next(index) - 1;
-      }
-    }
-  }
-
-  void addBracedConstants(const DeclarationRange& range) {
-    for (size_t index = range.first; index < range.last; index = tokens_.next(index)) {
-      if (!isName(tokens_[index]) || !tokens_[index + 1].is("{")) continue;
-      outline_.kernelSource.obstacles.try_emplace(
-          tokens_[index].text, Obstacle{"is initialised without '='; write one before its braces",
-                                        tokens_[index].location});
+      if (!isTag || !isName(tokens_[index])) continue;
+      outline_.kernelSource.obstacles.try_emplace(fullName(index),
+                                                  Obstacle{reason, tokens_[index].location});
     }
   }
 
@@ -163,7 +168,7 @@ private:
     while (index < tokens_.size()) {
       const Token& token = tokens_[index];
       // A macro from a header that was not found can stand right before a kernel.
-      if (index != first && matchKernelHead(tokens_, index)) break;
+      if (index != first && (token.is("}") || matchKernelHead(tokens_, index))) break;
       if (token.is("template") && tokens_[index + 1].is("<")) {
         index = tokens_.afterAngles(index + 1).value_or(index + 1);
         continue;
@@ -171,11 +176,16 @@ private:
       shape.isTypedef |= token.is("typedef");
       shape.isConstant |= token.isOneOf({"const", "constexpr"});
       endsAtBrace |= token.isOneOf({"namespace", "operator"});
+      if (token.is("operator") && !shape.hasInitializer) shape.function = index;
       shape.hasInitializer |= token.is("=") && !endsAtBrace;
       if (token.is("(") && !shape.hasInitializer && !endsAtBrace && isName(tokens_[index - 1]) &&
           !isInsideExtents(first, index)) {
         shape.function = index - 1;
         endsAtBrace = !shape.isTypedef;
+      }
+      if (token.is(":") && shape.function && tokens_[index - 1].isOneOf({")", "noexcept"})) {
+        index = afterFunction(tokens_, index);
+        break;
       }
       index = tokens_.next(index);
       if (token.is(";") || (token.is("{") && endsAtBrace)) break;
@@ -202,6 +212,8 @@ private:
     if (!isTagKeyword(tokens_[index])) return false;
     const bool isEnum = tokens_[index].is("enum");
     while (isTagKeyword(tokens_[index])) ++index;
+    while (tokens_[index].isOneOf({"alignas", "["}))
+      index = tokens_.next(index + (tokens_[index].is("[") ? 0 : 1));
     const Token& tag = tokens_[index];
     while (index < range.last && !tokens_[index].isOneOf({"{", "="})) index = tokens_.next(index);
     if (index >= range.last || !tokens_[index].is("{")) return false;
@@ -219,15 +231,16 @@ private:
     return true;
   }
 
-  std::vector<size_t> declaredNames(size_t first, size_t last) const {
+  std::vector<size_t> declaredNames(size_t first, const Shape& shape) const {
     std::vector<size_t> names;
     bool isInInitializer = false;
-    for (size_t index = first; index < last;) {
+    for (size_t index = first; index < shape.last;) {
       const Token& token = tokens_[index];
       if (token.isOneOf({"=", ","})) isInInitializer = token.is("=");
       if (isName(token) && index != first && !isInInitializer &&
           !isTagKeyword(tokens_[index - 1]) && !tokens_[index - 1].is("::") &&
-          tokens_[index + 1].isOneOf({"=", ",", ";", "[", "<"})) {
+          (tokens_[index + 1].isOneOf({"=", ",", ";", "[", "<"}) ||
+           (tokens_[index + 1].is("{") && shape.isConstant))) {
         names.push_back(index);
       }
       const auto afterAngles = token.is("<") ? tokens_.afterAngles(index) : std::nullopt;
@@ -238,19 +251,13 @@ private:
 
   void addHostName(size_t index, bool isFunction) {
     if (tokens_[index - 1].is("::")) return;
-    outline_.kernelSource.hostNames.try_emplace(tokens_[index].text,
+    outline_.kernelSource.hostNames.try_emplace(fullName(index),
                                                 HostName{isFunction, tokens_[index].location});
   }
 
-  void add(SourceDeclaration::Kind kind, DeclarationRange range) {
-    Excerpt excerpt;
-    for (size_t index = range.first; index < range.last; ++index) {
-      if (index != range.first) excerpt.text += ' ';
-      excerpt.anchors.push_back(
-          {static_cast<uint32_t>(excerpt.text.size()), tokens_[index].location});
-      excerpt.text += tokens_[index].text;
-    }
-    outline_.kernelSource.declarations.push_back({kind, std::move(excerpt)});
+  void add(SourceDeclaration declaration, DeclarationRange range) {
+    declaration.isInUnnamedNamespace = outline_.nestings.at(range.first).isUnnamed;
+    outline_.kernelSource.declarations.push_back(std::move(declaration));
     outline_.ranges.push_back(std::move(range));
   }
 
@@ -276,7 +283,15 @@ std::optional<size_t> matchKernelHead(const TokenView& tokens, size_t first) {
     ++words;
   }
   const size_t keyword = index;
-  for (; tokens[index].isWord(); ++index) words += isSpecifier(tokens[index]) ? 0 : 1;
+  for (++words, ++index; tokens[index].isWord();) {
+    const bool isPlain = isSpecifier(tokens[index]) || isKernelKeyword(tokens[index]);
+    words += isSpecifier(tokens[index]) ? 0 : 1;
+    index = isPlain ? index + 1 : afterQualifiedName(tokens, index);
+    if (words == 2 && tokens[index].is("&")) ++index;
+  }
+  // `operator[]` and `operator()` get their error from sema, as a reference above does.
+  if (tokens[index - 1].is("operator") && tokens[tokens.next(index)].is("("))
+    index = tokens.next(index);
   if (words < 3 || index == keyword + 1) return std::nullopt;
   if (tokens[index].is("<")) index = tokens.afterAngles(index).value_or(index);
   return tokens[index].is("(") ? std::optional(index) : std::nullopt;

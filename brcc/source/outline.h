@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "source/nesting.h"
 #include "source/preprocessed_source.h"
 #include "support/diagnostics.h"
 #include "support/kernel_source.h"
@@ -18,7 +19,7 @@ namespace brcc {
 struct DeclarationRange {
   size_t first = 0;
   size_t last = 0;
-  /// What a Shared declaration introduces: tags, typedefs, enumerators and constants.
+  /// What a Shared declaration introduces, unqualified: tags, typedefs, enumerators and constants.
   std::vector<std::string> names;
 };
 
@@ -26,10 +27,20 @@ struct Outline {
   KernelSource kernelSource;
   /// One for each of kernelSource.declarations.
   std::vector<DeclarationRange> ranges;
-  /// The typedefs and tags at file scope.
+  Nestings nestings;
+  /// The typedefs and tags at file scope and in namespaces, unqualified.
   llvm::StringSet<> typeNames;
   /// Every word outside the kernels.
   llvm::StringSet<> hostWords;
+
+  const Nesting& nestingOf(size_t declaration) const {
+    return nestings.at(ranges[declaration].first);
+  }
+  /// Whether it is a kernel that gives way to stubs.
+  bool isReplaced(size_t declaration) const {
+    const SourceDeclaration& source = kernelSource.declarations[declaration];
+    return source.kind == SourceDeclaration::Kind::Kernel && !source.viewpoint.isLibrarys;
+  }
 };
 
 Outline outlineSource(const PreprocessedSource& source, Diagnostics& diagnostics);

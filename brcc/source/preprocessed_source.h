@@ -44,6 +44,8 @@ struct SourceFile {
   /// The file that included it, and where. The main file has none.
   std::optional<uint32_t> parent;
   uint32_t includedAt = 0;
+  /// Whether it is one of Brook's headers that are both kernels and C++, and so need no rewriting.
+  bool isBilingual = false;
   /// As written, in every arm, without the directives. The last is an End token.
   std::vector<Token> tokens;
   std::vector<Directive> directives;

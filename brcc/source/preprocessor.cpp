@@ -49,6 +49,11 @@ bool looksLikeOrdinaryName(llvm::StringRef name) {
   return llvm::isLower(name.front()) || name == "I";
 }
 
+/// See <brook/bilingual.h>.
+bool isBilingualHeader(llvm::StringRef name) {
+  return name == "brook/math.h" || name == "brook/random.h" || name.starts_with("brook/math/");
+}
+
 /// Clang also ends a line at a lone carriage return. After this, only line feeds need counting.
 std::string withLineFeeds(llvm::StringRef written) {
   std::string text = written.str();
@@ -157,7 +162,9 @@ private:
       file.parent = userFileOf(manager_.getExpansionLoc(includer));
       if (!file.parent) return;
       Include& include = source_.files[*file.parent].includes.back();
-      if (kind != clang::SrcMgr::C_User && !hasBrookExtension(include.name)) return;
+      const bool isUsers = kind == clang::SrcMgr::C_User || hasBrookExtension(include.name);
+      file.isBilingual = isBilingualHeader(include.name);
+      if (!file.isBilingual && (!isUsers || source_.files[*file.parent].isBilingual)) return;
       include.file = index;
       file.includedAt = include.begin;
     }
@@ -308,7 +315,8 @@ public:
 private:
   void ExecuteAction() override {
     clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    preprocessor.setPredefines(preprocessor.getPredefines() + kImplicitIncludes.str());
+    preprocessor.setPredefines(preprocessor.getPredefines() + "#define BROOK_READS_KERNELS\n" +
+                               kImplicitIncludes.str());
     preprocessor.IgnorePragmas();
     auto owned = std::make_unique<Recorder>(preprocessor, source_, diagnostics_);
     Recorder& recorder = *owned;

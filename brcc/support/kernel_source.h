@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/location.h"
+#include "support/namespaces.h"
 
 namespace brcc {
 
@@ -23,7 +24,7 @@ struct Excerpt {
   std::vector<Anchor> anchors;
 };
 
-/// One declaration at file scope, from its first token to its closing `;` or `}`.
+/// One declaration at file scope or in a namespace, from its first token to its closing `;` or `}`.
 struct SourceDeclaration {
   enum class Kind : uint8_t {
     /// A kernel or reduce function, its prototype or its explicit instantiation, with any leading
@@ -32,10 +33,22 @@ struct SourceDeclaration {
     /// A typedef, struct, enum or `const` variable outside the system headers. It stays in the host
     /// text and may be any C++, so a fault in it is reported only when a kernel uses it.
     Shared,
+    /// From its name on. It is a part of a struct, and may likewise be any C++.
+    Constructor,
   };
 
   Kind kind;
+  /// A struct has only its data here.
   Excerpt excerpt;
+  Viewpoint viewpoint;
+  /// The constructors, types and constants inside a struct.
+  std::vector<SourceDeclaration> parts = {};
+  bool isInUnnamedNamespace = false;
+  /// Of a constructor.
+  bool isExplicit = false;
+  /// Of a struct.
+  bool hasMoreThanData = false;
+  bool hasPrivateData = false;
 };
 
 /// A function or variable of the host, known only so that an error can say what the name is.
@@ -54,6 +67,8 @@ struct Obstacle {
 struct KernelSource {
   /// In source order.
   std::vector<SourceDeclaration> declarations;
+  Namespaces namespaces;
+  /// This and the next are keyed by full names.
   llvm::StringMap<HostName> hostNames;
   /// The types and constants that are declared where kernels do not look.
   llvm::StringMap<Obstacle> obstacles;

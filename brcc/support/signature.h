@@ -34,6 +34,7 @@ struct TemplateParameterSignature {
 
 /// One declaration of a kernel or a reduce function, or one instance of a template.
 struct KernelSignature {
+  /// In full, as the names of types are: "sim::step".
   std::string name;
   Location location;
   /// Index into KernelSource::declarations.
@@ -47,7 +48,9 @@ struct KernelSignature {
   bool isReduce = false;
   bool isStatic = false;
   bool isDefinition = false;
-  /// False for one that returns a value, takes a `shared` array, or has nothing to run over.
+  /// Whether several kernels of this name look as if the host could call them, so that none can be.
+  bool isOverloaded = false;
+  /// False too for one that returns a value, takes a `shared` array, or has nothing to run over.
   bool isHostCallable = false;
   /// For a host-callable definition or instance: a C++ expression for its `brook::abi::Kernel`,
   /// valid after the text of KernelUnit::generateDescriptors.
@@ -68,12 +71,15 @@ struct RecordSignature {
   /// Index into KernelSource::declarations.
   size_t declaration = 0;
   uint32_t size = 0;
+  /// Empty if host code outside the struct may not name them.
   std::vector<Member> members;
   std::vector<brook::abi::Field> fields;
   /// Whether a kernel depends on this layout, so that the host's must be checked against it.
   bool isUsedByKernels = false;
   /// For kernels/interface.h.
   const sema::Type* type = nullptr;
+  /// Whether `struct` may stand before the name.
+  bool hasTag = false;
 };
 
 }  // namespace brcc

@@ -61,9 +61,9 @@ private:
   llvm::raw_ostream& line(unsigned depth) { return out_.indent(2 * depth); }
 
   void statement(const Stmt& stmt, unsigned depth) {
-    static constexpr const char* kNames[] = {"block", "",      "expression", "if",
-                                             "while", "do",    "for",        "switch",
-                                             "case",  "break", "continue",   "return"};
+    static constexpr const char* kNames[] = {"block", "",         "using", "expression", "if",
+                                             "while", "do",       "for",   "switch",     "case",
+                                             "break", "continue", "return"};
     if (stmt.declaration) return declaration("declare", *stmt.declaration, depth);
     line(depth) << kNames[static_cast<size_t>(stmt.kind)];
     operand(stmt.value);
@@ -84,6 +84,7 @@ private:
     case Expr::Kind::IndexOf: return "indexof " + expr.text;
     case Expr::Kind::SizeOf: return "sizeof";
     case Expr::Kind::Member: return "." + expr.text;
+    case Expr::Kind::MethodCall: return "call ." + expr.text;
     case Expr::Kind::Subscript: return "[]";
     case Expr::Kind::Call: return "call " + expr.text;
     case Expr::Kind::Cast: return "cast " + expr.text;
@@ -131,6 +132,7 @@ llvm::StringRef spell(Operator op) {
 void print(const Unit& unit, llvm::raw_ostream& out) {
   Printer printer(out);
   for (const Item& item : unit.items) {
+    if (item.isConstructor()) continue;
     if (item.function) {
       printer.function(*item.function);
     } else {

@@ -51,6 +51,7 @@ struct Expr {
     IndexOf,         // text
     SizeOf,          // operand
     Member,          // operand . text
+    MethodCall,      // operand . text ( ... )
     Subscript,       // operand [ operand ]
     Call,            // text < templateArguments > ( operands ); constructors too.
                      // The text is empty in `float2 z(1, 2)`, where the declaration has the type
@@ -88,6 +89,7 @@ struct Declarator {
   std::vector<const Expr*> dimensions;
   bool isStream = false;
   const Expr* initializer = nullptr;
+  bool isReference = false;
 };
 
 struct Qualifiers {
@@ -101,6 +103,8 @@ struct Qualifiers {
   bool isVout = false;
   /// The N of `vout[N]`.
   const Expr* pushBound = nullptr;
+  /// The operand of each `alignas`: a number or a TypeName.
+  std::vector<const Expr*> alignments = {};
 };
 
 struct Declaration;
@@ -121,6 +125,8 @@ struct TypeSpecifier {
   /// Of an enum: the type after the colon, if any, and whether it is an `enum class`.
   Name underlying = {};
   bool isScoped = false;
+  /// Of a struct, as in Qualifiers.
+  std::vector<const Expr*> alignments = {};
 };
 
 /// Variables, members or typedefs that share one type specifier. A parameter has one declarator.
@@ -137,6 +143,7 @@ struct Stmt {
   enum class Kind : uint8_t {
     Block,        // children
     Declaration,  // declaration
+    Using,        // import, unless its namespace is not the file's own
     Expression,   // value
     If,           // value, children: then and perhaps else
     While,        // value, children: body
@@ -155,6 +162,7 @@ struct Stmt {
   std::vector<const Stmt*> children;
   const Expr* step = nullptr;
   const Declaration* declaration = nullptr;
+  const Import* import = nullptr;
   unsigned depth = 1;
 };
 
@@ -175,25 +183,35 @@ struct Function {
   std::optional<std::vector<const Expr*>> instantiation;
   /// The calls inside `Attribute[...]`.
   std::vector<const Expr*> attributes;
+  /// Of a constructor, whose name is its type: what follows the colon.
+  std::vector<Declarator> memberInitializers;
   /// Null in a prototype.
   const Stmt* body = nullptr;
   /// Statements are missing from the body, so checking it would only raise false errors.
   bool hasSyntaxErrors = false;
+  /// The first of those errors in a constructor, which is reported only if a kernel needs it.
+  Obstacle obstacle;
 };
 
-/// A declaration at file scope: exactly one of the pointers is set.
+/// A declaration outside any kernel: either `function` or `declaration` is set.
 struct Item {
-  /// Index into KernelSource::declarations.
-  size_t source;
+  /// One of Unit::source's declarations, or a part of one.
+  const SourceDeclaration* origin;
   const Function* function = nullptr;
   const Declaration* declaration = nullptr;
+
+  /// Index into KernelSource::declarations.
+  size_t source() const { return origin->viewpoint.declaration; }
+  const std::string& space() const { return origin->viewpoint.space; }
+  bool isConstructor() const { return origin->kind == SourceDeclaration::Kind::Constructor; }
 };
 
 /// Owns the nodes of one file.
 struct Unit {
+  /// Its obstacles include the names in the shared declarations that are beyond the grammar.
+  KernelSource source;
   std::vector<Item> items;
-  /// Those of the source, and the names in the shared declarations that are beyond the grammar.
-  llvm::StringMap<Obstacle> obstacles;
+  std::deque<Import> imports;
   std::deque<Expr> expressions;
   std::deque<Stmt> statements;
   std::deque<Declaration> declarations;

@@ -16,11 +16,11 @@ public:
   size_t opener(size_t position) const { return openers_[position]; }
   /// The first position at which a name that is declared at `position` is no longer known.
   size_t endOfScope(size_t position) const;
+  /// Past a token, or past the whole bracket that it opens.
+  size_t after(size_t position) const { return after_[std::min(position, end_)]; }
 
 private:
   TokenKind kindAt(size_t position) const { return tokens_[std::min(position, end_)].kind; }
-  /// Past a token, or past the whole bracket that it opens.
-  size_t after(size_t position) const { return after_[std::min(position, end_)]; }
   size_t afterStatement(size_t position) const;
 
   llvm::ArrayRef<Token> tokens_;

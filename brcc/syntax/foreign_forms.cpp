@@ -68,20 +68,15 @@ std::string whyUnreadable(const TokenFeed& feed) {
   const auto has = [&](std::initializer_list<llvm::StringRef> words) {
     return !isInValue && memberHas(feed, words);
   };
-  if (has({"union"})) {
-    return std::string(isMember ? "holds" : "is") +
+  if (llvm::any_of(feed.tokens(), [](const Token& each) { return each.text == "union"; })) {
+    const bool isWhole = feed.tokens()[0].text == "union" || feed.tokens()[1].text == "union";
+    return std::string(isWhole ? "is" : "holds") +
            " a union; use a struct, and 'as_int' or 'as_float' to read the same bits";
   }
-  if (has({"class"}) && !has({"enum"})) return "is a class; declare a struct of plain members";
-  if (has({"public", "protected", "private"}) && isMember) {
-    return "has an access specifier; declare a struct of plain members";
-  }
-  if (has({"alignas", "__attribute__"})) {
-    return "has an alignment or an attribute; remove that, and pad with members if need be";
-  }
-  if (has({"(", "~", "operator", "virtual", "explicit", "friend", "template"}) && isMember) {
-    return "has a member function or a constructor; move that out of the struct";
-  }
+  if (has({"__attribute__"})) return "has an attribute; remove that, or write 'alignas'";
+  if (has({"virtual"})) return "has a virtual function, and so holds a pointer";
+  if (has({"class"}) && !has({"enum"}) && !isMember)
+    return "has a base class; make the base its first member";
   if (has({"*", "&"})) {
     return isMember ? "holds a pointer or a reference; keep an index in its place"
                     : "is a pointer or a reference; declare a table with brackets, as in "

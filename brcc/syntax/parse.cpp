@@ -27,6 +27,22 @@ std::string describe(llvm::ArrayRef<Parser::symbol_kind_type> expected) {
   return name.find(' ') == std::string::npos ? "'" + name + "'" : name;
 }
 
+/// A struct's data may use its types and constants, and its constructors may use the struct.
+void parseWithParts(const SourceDeclaration& declaration, Unit& unit, KnownNames& names,
+                    Diagnostics& diagnostics) {
+  const auto parseParts = [&](SourceDeclaration::Kind kind) {
+    for (const SourceDeclaration& part : declaration.parts) {
+      if (part.kind == kind) parseWithParts(part, unit, names, diagnostics);
+    }
+  };
+  parseParts(SourceDeclaration::Kind::Shared);
+  const bool isKernel = declaration.kind == SourceDeclaration::Kind::Kernel;
+  TokenFeed feed(declaration, names);
+  TreeBuilder build(unit, declaration, feed, isKernel ? &diagnostics : nullptr);
+  if (Parser(feed, build).parse() != 0) build.salvage();
+  parseParts(SourceDeclaration::Kind::Constructor);
+}
+
 }  // namespace
 
 void Parser::report_syntax_error(const context& at) const {
@@ -59,15 +75,11 @@ void Parser::error(const Location& where, const std::string& message) {
 Unit parse(const KernelSource& source, llvm::ArrayRef<std::string> builtinTypes,
            Diagnostics& diagnostics) {
   Unit unit;
-  unit.obstacles = source.obstacles;
-  KnownNames names;
-  names.types.insert(builtinTypes.begin(), builtinTypes.end());
-  for (const auto& [index, declaration] : llvm::enumerate(source.declarations)) {
-    const bool isKernel = declaration.kind == SourceDeclaration::Kind::Kernel;
-    TokenFeed feed(declaration.excerpt, names);
-    TreeBuilder build(unit, index, feed, isKernel ? &diagnostics : nullptr);
-    if (Parser(feed, build).parse() != 0) build.salvage();
-  }
+  unit.source = source;
+  KnownNames names{unit.source.namespaces};
+  names.builtinTypes.insert(builtinTypes.begin(), builtinTypes.end());
+  for (const SourceDeclaration& declaration : unit.source.declarations)
+    parseWithParts(declaration, unit, names, diagnostics);
   return unit;
 }
 

@@ -55,7 +55,7 @@ static Parser::symbol_type yylex(TokenFeed& feed, TreeBuilder& build) {
 %token IGNORED "inline" INDEXOF "indexof" ITER "iter" KERNEL "kernel" OUT "out" REDUCE "reduce"
 %token RETURN "return" SHARED "shared" SIZEOF "sizeof" STATIC "static" STRUCT "struct"
 %token SWITCH "switch" TEMPLATE "template" TYPEDEF "typedef" TYPENAME "typename" USING "using"
-%token STATIC_CAST "static_cast" VOUT "vout" WHILE "while"
+%token ALIGNAS "alignas" NAMESPACE "namespace" STATIC_CAST "static_cast" VOUT "vout" WHILE "while"
 %token LEFT_PAREN "(" RIGHT_PAREN ")" LEFT_BRACKET "[" RIGHT_BRACKET "]" LEFT_BRACE "{"
 %token RIGHT_BRACE "}" COMMA "," SEMICOLON ";" COLON ":" QUESTION "?" DOT "." PLUS "+" MINUS "-"
 %token STAR "*" SLASH "/" PERCENT "%" AMPERSAND "&" BAR "|" CARET "^" TILDE "~" BANG "!"
@@ -76,7 +76,7 @@ static Parser::symbol_type yylex(TokenFeed& feed, TreeBuilder& build) {
 %left "+" "-"
 %left "*" "/" "%"
 
-%type <Function*> function signature
+%type <Function*> function signature constructor
 %type <std::vector<TemplateParameter>> template_parameters
 %type <TemplateParameter> template_parameter
 %type <Declaration*> declaration type_declaration specifiers typed declarators parameter
@@ -86,14 +86,15 @@ static Parser::symbol_type yylex(TokenFeed& feed, TreeBuilder& build) {
 %type <TypeSpecifier> type
 %type <std::vector<Enumerator>> enumerators enum_body
 %type <Enumerator> enumerator
-%type <Declarator> declarator initialized local suffixes
+%type <Declarator> declarator initialized local suffixes member_initializer
 %type <Name> name declared enumerator_name tag underlying
 %type <std::string> cast_type strings
 %type <const Stmt*> statement block simple_statement
 %type <std::vector<const Stmt*>> statements
 %type <const Expr*> expression maybe_expression assignment conditional binary arithmetic cast unary
-%type <const Expr*> postfix primary initializer list template_argument
+%type <const Expr*> postfix primary initializer list template_argument alignment
 %type <std::vector<const Expr*>> arguments argument_list initializers braced template_arguments
+%type <std::vector<const Expr*>> alignments
 %type <Operator> prefix increment
 
 %%
@@ -101,6 +102,21 @@ static Parser::symbol_type yylex(TokenFeed& feed, TreeBuilder& build) {
 item
   : function { build.addItem($1); }
   | declaration { build.addItem($1); }
+  | constructor ";" { build.addItem($1); }
+  | constructor block { Function* made = $1; made->body = $2; build.addItem(made); }
+  ;
+
+constructor
+  : TYPE_NAME parameter_clause { $$ = build.constructor({$1, @1}, $2); }
+  | constructor initializer_separator member_initializer
+      { $$ = $1; $$->memberInitializers.push_back($3); }
+  ;
+
+initializer_separator : ":" | "," ;
+
+member_initializer
+  : name arguments { $$.name = $1; $$.initializer = build.expr(E::Call, @2, $2); }
+  | name list { $$.name = $1; $$.initializer = $2; }
   ;
 
 function
@@ -113,6 +129,8 @@ function
 
 signature
   : specifiers name parameter_clause { $$ = build.function(*$1, $2, $3); }
+  | specifiers "&" name parameter_clause
+      { build.error(@2, Diag::Pointer); $$ = build.function(*$1, $3, $4); }
   | specifiers TEMPLATE_NAME "<" template_arguments ">" parameter_clause
       { $$ = build.function(*$1, {$2, @2}, $6); $$->instantiation = $4; }
   ;
@@ -140,7 +158,8 @@ parameters
   ;
 
 parameter
-  : specifiers declarator { $$ = $1; $$->declarators.push_back($2); }
+  : specifiers initialized { $$ = $1; $$->declarators.push_back($2); }
+  | specifiers "&" { $$ = $1; $$->declarators.push_back({{"", @2}, {}, false, nullptr, true}); }
   | specifiers suffixes { $$ = $1; $$->declarators.push_back($2); }
   ;
 
@@ -165,6 +184,7 @@ declarators
 initialized
   : declarator { $$ = $1; }
   | declarator "=" initializer { $$ = $1; $$.initializer = $3; }
+  | declarator list { $$ = $1; $$.initializer = $2; }
   ;
 
 // Only in a body is `T z(...)` sure to be a variable.
@@ -176,11 +196,11 @@ locals
 local
   : initialized { $$ = $1; }
   | declared "(" argument_list ")" { $$.name = $1; $$.initializer = build.expr(E::Call, @2, $3); }
-  | declarator list { $$ = $1; $$.initializer = $2; }
   ;
 
 declarator
   : declared suffixes { $$ = $2; $$.name = $1; }
+  | "&" declared { $$.name = $2; $$.isReference = true; }
   ;
 
 suffixes
@@ -235,6 +255,14 @@ qualifier
   | "vout" %prec THEN { $$.isVout = true; }
   | "vout" "[" maybe_expression "]" { $$.isVout = true; $$.pushBound = $3; }
   | "inline" {}
+  | alignment { $$.alignments.push_back($1); }
+  ;
+
+alignment : "alignas" "(" template_argument ")" { $$ = $3; } ;
+
+alignments
+  : alignment { $$.push_back($1); }
+  | alignments alignment { $$ = $1; $$.push_back($2); }
   ;
 
 type
@@ -242,6 +270,8 @@ type
   | "struct" TYPE_NAME { $$.name = {$2, @2}; }
   | "enum" TYPE_NAME { $$.name = {$2, @2}; }
   | "struct" tag "{" members "}" { $$ = {TypeSpecifier::Kind::Struct, $2, $4, {}}; }
+  | "struct" alignments tag "{" members "}"
+      { $$ = {TypeSpecifier::Kind::Struct, $3, $5, {}, {}, false, $2}; }
   | "enum" tag underlying enum_body { $$ = {TypeSpecifier::Kind::Enum, $2, {}, $4, $3}; }
   | "enum" "struct" TYPE_NAME underlying enum_body
       { $$ = {TypeSpecifier::Kind::Enum, {$3, @3}, {}, $5, $4, true}; }
@@ -311,6 +341,8 @@ statement
   | "switch" "(" expression ")" statement { $$ = build.stmt(S::Switch, @1, $3, {$5}); }
   | "case" conditional ":" { $$ = build.stmt(S::Case, @1, $2); }
   | "default" ":" { $$ = build.stmt(S::Case, @1); }
+  | "using" name ";" { $$ = build.usingStatement($2, /*takesAll=*/false); }
+  | "using" "namespace" name ";" { $$ = build.usingStatement($3, /*takesAll=*/true); }
   | "break" ";" { $$ = build.stmt(S::Break, @1); }
   | "continue" ";" { $$ = build.stmt(S::Continue, @1); }
   | "return" maybe_expression ";" { $$ = build.stmt(S::Return, @1, $2); }
@@ -413,6 +445,7 @@ increment
 postfix
   : primary { $$ = $1; }
   | postfix "." NAME { $$ = build.named(E::Member, $3, @3, {$1}); }
+  | postfix "." NAME arguments { $$ = build.named(E::MethodCall, $3, @3, {$1}); (void)$4; }
   | postfix "[" expression "]" { $$ = build.expr(E::Subscript, @1, {$1, $3}); }
   | postfix increment { $$ = build.operation(E::PostIncrement, $2, @2, {$1}); }
   ;

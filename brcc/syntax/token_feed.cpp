@@ -49,18 +49,35 @@ const TokenFeed::LocalName* TokenFeed::findLocal(llvm::StringRef name) const {
 }
 
 void TokenFeed::declareType(llvm::StringRef name) {
-  if (!isInKernel_) fileScope_.types.insert(name);
+  if (!isInKernel_) fileScope_.types.insert(viewpoint_.space + name.str());
   declareLocal(name, true, here());
 }
 
 void TokenFeed::declareKernel(llvm::StringRef name) {
   const auto isTemplate = [](const Token& token) { return token.kind == T::TEMPLATE; };
-  if (llvm::any_of(tokens_, isTemplate)) fileScope_.templates.insert(name);
+  if (llvm::any_of(tokens_, isTemplate)) fileScope_.templates.insert(viewpoint_.space + name.str());
+}
+
+std::optional<Import> TokenFeed::import(llvm::StringRef name, bool takesAll) {
+  const Namespaces& namespaces = fileScope_.namespaces;
+  auto import =
+      takesAll ? namespaces.importAll(name, viewpoint_) : namespaces.importOne(name, viewpoint_);
+  if (import) viewpoint_.imports.push_back(*import);
+  return import;
+}
+
+bool TokenFeed::isAmong(const llvm::StringSet<>& known, llvm::StringRef name) const {
+  const auto exists = [&](llvm::StringRef full) { return known.contains(full); };
+  return !known.empty() && !fileScope_.namespaces.find(name, viewpoint_, exists).names.empty();
 }
 
 bool TokenFeed::isType(llvm::StringRef name) const {
   const LocalName* local = findLocal(name);
-  return local ? local->isType : fileScope_.types.contains(name);
+  if (local) return local->isType;
+  llvm::StringRef plain = name;
+  plain.consume_front("::");
+  return name == "auto" || fileScope_.builtinTypes.contains(plain) ||
+         isAmong(fileScope_.types, name);
 }
 
 /// A qualifier is always followed by another word, and a variable never is.
@@ -104,10 +121,32 @@ std::string TokenFeed::joinQualifiedName() {
   return plain.consume_front("std::") && plain.ends_with("_t") ? plain.str() : name;
 }
 
+/// Old programs may have a variable called `operator`, so this must be the name of the kernel.
+std::string TokenFeed::joinOperatorName() {
+  std::string name = "operator";
+  const ptrdiff_t length = llvm::is_contained({T::LEFT_BRACKET, T::LEFT_PAREN}, at(1).kind) ? 2 : 1;
+  if (brackets_.opener(here()) != tokens_.size() - 1 || at(length + 1).kind != T::LEFT_PAREN)
+    return name;
+  for (ptrdiff_t i = 0; i < length; ++i) name += tokens_[++position_].text;
+  return name;
+}
+
 TokenKind TokenFeed::classifyWord(std::string& text) {
   if (previous_ == T::DOT) return T::NAME;
+  if (text == "operator") text = joinOperatorName();
+  if (text == "this" && at(1).kind == T::MINUS && at(2).kind == T::GREATER) {
+    position_ += 3;
+    text += "->" + current().text.str();
+    return T::NAME;
+  }
+  if (previous_ == T::USING && text == "namespace") return T::NAMESPACE;
+  const bool isTag = previous_ == T::STRUCT || previous_ == T::ENUM || here() == afterAlignment_;
+  if (text == "alignas" && at(1).kind == T::LEFT_PAREN) {
+    if (isTag) afterAlignment_ = brackets_.after(here() + 1);
+    return T::ALIGNAS;
+  }
   if (previous_ == T::ENUM && text == "class") return T::STRUCT;
-  if (previous_ == T::STRUCT || previous_ == T::ENUM) {
+  if (isTag) {
     // `struct ray` names the type even where a variable hides it, and leaves it hidden.
     if (!findLocal(text) || at(1).kind == T::LEFT_BRACE) declareType(text);
     return T::TYPE_NAME;
@@ -136,7 +175,7 @@ TokenKind TokenFeed::classifyWord(std::string& text) {
     text = joinIntegerWords();
     return T::TYPE_NAME;
   }
-  if (at(1).kind == T::LESS && at(2).kind != T::GREATER && fileScope_.templates.contains(text) &&
+  if (at(1).kind == T::LESS && at(2).kind != T::GREATER && isAmong(fileScope_.templates, text) &&
       !findLocal(text)) {
     return T::TEMPLATE_NAME;
   }

@@ -1,6 +1,6 @@
 // Hands tokens to the parser, and settles what the grammar cannot: which words name types or
-// templates, and where `kernel`, `out`, `iter` and the like are keywords. A type of several words
-// and a qualified name each become one token.
+// templates, and where `kernel`, `out`, `iter` and the like are keywords. A type of several words,
+// a qualified name, `operator*` and `this->x` each become one token.
 #pragma once
 
 #include <llvm/ADT/StringSet.h>
@@ -10,16 +10,22 @@
 
 namespace brcc::syntax {
 
-/// The names that change how later text parses.
+/// The full names that change how later text parses.
 struct KnownNames {
-  llvm::StringSet<> types;
-  llvm::StringSet<> templates;
+  const Namespaces& namespaces;
+  llvm::StringSet<> builtinTypes = {};
+  llvm::StringSet<> types = {};
+  llvm::StringSet<> templates = {};
 };
 
 class TokenFeed {
 public:
-  TokenFeed(const Excerpt& excerpt, KnownNames& fileScope)
-      : tokens_(lex(excerpt)), brackets_(tokens_), fileScope_(fileScope) {}
+  TokenFeed(const SourceDeclaration& source, KnownNames& fileScope)
+      : tokens_(lex(source.excerpt)),
+        brackets_(tokens_),
+        isInKernel_(source.kind == SourceDeclaration::Kind::Constructor),
+        fileScope_(fileScope),
+        viewpoint_(source.viewpoint) {}
 
   Parser::symbol_type next();
 
@@ -40,6 +46,9 @@ public:
   /// If the declaration is a template, its name takes arguments in angle brackets from now on.
   void declareKernel(llvm::StringRef name);
 
+  /// Obeys a `using` in a kernel.
+  std::optional<Import> import(llvm::StringRef name, bool takesAll);
+
   bool isType(llvm::StringRef name) const;
 
 private:
@@ -53,6 +62,8 @@ private:
   bool isQualifierHere() const;
   std::string joinIntegerWords();
   std::string joinQualifiedName();
+  std::string joinOperatorName();
+  bool isAmong(const llvm::StringSet<>& known, llvm::StringRef name) const;
   void declareLocal(llvm::StringRef name, bool isType, size_t position);
   /// The innermost that is in scope, or null.
   const LocalName* findLocal(llvm::StringRef name) const;
@@ -63,8 +74,11 @@ private:
   ptrdiff_t position_ = -1;
   size_t latestWord_ = 0;
   TokenKind previous_ = Parser::token::END;
-  bool isInKernel_ = false;
+  /// Where the tag of a struct stands if an `alignas` comes before it.
+  size_t afterAlignment_ = SIZE_MAX;
+  bool isInKernel_;
   KnownNames& fileScope_;
+  Viewpoint viewpoint_;
   /// For each name, its declarations so far, innermost last.
   llvm::StringMap<llvm::SmallVector<LocalName, 1>> locals_;
 };

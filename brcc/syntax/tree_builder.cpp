@@ -7,10 +7,18 @@
 namespace brcc::syntax {
 
 Qualifiers merge(const Qualifiers& a, const Qualifiers& b) {
-  return {
-      a.isConst || b.isConst,   a.isStatic || b.isStatic, a.isShared || b.isShared,
-      a.isKernel || b.isKernel, a.isReduce || b.isReduce, a.isOut || b.isOut,
-      a.isIter || b.isIter,     a.isVout || b.isVout,     a.pushBound ? a.pushBound : b.pushBound};
+  Qualifiers both{a.isConst || b.isConst,
+                  a.isStatic || b.isStatic,
+                  a.isShared || b.isShared,
+                  a.isKernel || b.isKernel,
+                  a.isReduce || b.isReduce,
+                  a.isOut || b.isOut,
+                  a.isIter || b.isIter,
+                  a.isVout || b.isVout,
+                  a.pushBound ? a.pushBound : b.pushBound,
+                  a.alignments};
+  llvm::append_range(both.alignments, b.alignments);
+  return both;
 }
 
 /// Cuts off the children of a node that lies too deep, so that no later walk can overflow the
@@ -29,9 +37,18 @@ void TreeBuilder::refuseDepth(Location where) {
 }
 
 void TreeBuilder::addObstacles(Location where) {
+  llvm::StringMap<Obstacle>& obstacles = unit_.source.obstacles;
+  if (source_.kind == SourceDeclaration::Kind::Constructor) {
+    const std::string reason = "uses C++ that they lack, at '" + feed_.current().text.str() + "'";
+    // Without its parameters, it stands in the way of any call that no other constructor takes.
+    if (function_) function_->obstacle = Obstacle{reason, where};
+    if (!function_)
+      obstacles[source_.viewpoint.space + feed_.tokens().front().text.str()] = {reason, where};
+    return;
+  }
   const Obstacle obstacle{isTooDeep_ ? "is nested too deeply" : whyUnreadable(feed_), where};
   for (const llvm::StringRef name : guessDeclaredNames(feed_.tokens())) {
-    unit_.obstacles[name] = obstacle;
+    obstacles[source_.viewpoint.space + name.str()] = obstacle;
   }
 }
 
@@ -115,15 +132,29 @@ Function* TreeBuilder::function(const Declaration& specifiers, Name name,
   return function_;
 }
 
+Function* TreeBuilder::constructor(Name name, std::vector<const Declaration*> parameters) {
+  Declaration specifiers;
+  specifiers.type.name = name;
+  return function(specifiers, std::move(name), std::move(parameters));
+}
+
+Stmt* TreeBuilder::usingStatement(const Name& name, bool takesAll) {
+  Stmt* node = stmt(Stmt::Kind::Using, name.location);
+  if (auto import = feed_.import(name.text, takesAll))
+    node->import = &unit_.imports.emplace_back(*std::move(import));
+  return node;
+}
+
 void TreeBuilder::addItem(Function* function) {
   function_ = nullptr;
-  if (!function->qualifiers.isKernel && !function->qualifiers.isReduce) return;
+  const bool isKernel = function->qualifiers.isKernel || function->qualifiers.isReduce;
+  if (!isKernel && source_.kind != SourceDeclaration::Kind::Constructor) return;
   function->hasSyntaxErrors = hasErrors_;
-  unit_.items.push_back({source_, function, nullptr});
+  unit_.items.push_back({&source_, function, nullptr});
 }
 
 void TreeBuilder::addItem(const Declaration* declaration) {
-  if (!hasErrors_) unit_.items.push_back({source_, nullptr, declaration});
+  if (!hasErrors_) unit_.items.push_back({&source_, nullptr, declaration});
 }
 
 void TreeBuilder::salvage() {

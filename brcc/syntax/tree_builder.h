@@ -13,7 +13,8 @@ Qualifiers merge(const Qualifiers& a, const Qualifiers& b);
 class TreeBuilder {
 public:
   /// Without `diagnostics`, a declaration that does not parse leaves only obstacles.
-  TreeBuilder(Unit& unit, size_t source, TokenFeed& feed, Diagnostics* diagnostics)
+  TreeBuilder(Unit& unit, const SourceDeclaration& source, TokenFeed& feed,
+              Diagnostics* diagnostics)
       : unit_(unit), source_(source), feed_(feed), diagnostics_(diagnostics) {}
 
   using Exprs = std::vector<const Expr*>;
@@ -32,6 +33,8 @@ public:
   Declaration* typedefOf(Declaration* declaration);
   Function* function(const Declaration& specifiers, Name name,
                      std::vector<const Declaration*> parameters);
+  Function* constructor(Name name, std::vector<const Declaration*> parameters);
+  Stmt* usingStatement(const Name& name, bool takesAll);
 
   void addItem(Function* function);
   void addItem(const Declaration* declaration);
@@ -55,7 +58,7 @@ private:
   void addObstacles(Location where);
 
   Unit& unit_;
-  size_t source_;
+  const SourceDeclaration& source_;
   TokenFeed& feed_;
   Diagnostics* diagnostics_;
   Function* function_ = nullptr;

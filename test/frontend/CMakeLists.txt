@@ -20,8 +20,10 @@ if(BROOK_BUILD_FUZZER)
     ${brcc}/host/dialect.cpp
     ${brcc}/host/host_rewriter.cpp
     ${brcc}/host/host_text.cpp
+    ${brcc}/source/nesting.cpp
     ${brcc}/source/outline.cpp
     ${brcc}/source/preprocessed_source.cpp
+    ${brcc}/source/struct_members.cpp
     ${brcc}/source/token.cpp)
   add_dependencies(frontend-fuzzer brcc_kernels)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)

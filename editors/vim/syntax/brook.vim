@@ -7,11 +7,11 @@ runtime! syntax/cpp.vim
 let s:builtins =<< trim END
   abs acos acosh all any asin asinh assert atan atan2 atanh atomicAdd atomicAnd
   atomicCompareExchange atomicExchange atomicMax atomicMin atomicOr cbrt ceil clamp clz copysign cos
-  cosh cross ctz degrees distance dot erf erfc exp exp2 expm1 fabs floor fma fmax fmin fmod frac frc
-  frexp groupId groupSize hypot instance instanceInGroup isfinite isinf isnan ldexp len length lerp
-  lgamma log log10 log1p log2 max min modf mul_hi normalize pack_4ubyte popcount pow printf push
-  radians rint rotate round rsqrt saturate sign sin sincos sinh smoothstep sqrt step syncGroup tan
-  tanh tgamma trunc unpack_4ubyte
+  cosh cross ctz degrees distance dot erf erfc exp exp2 expm1 extent fabs floor fma fmax fmin fmod
+  frac frc frexp groupId groupSize hypot instance instanceInGroup isfinite isinf isnan ldexp len
+  length lerp lgamma log log10 log1p log2 max min modf mul_hi normalize pack_4ubyte popcount pow
+  printf push radians rint rotate round rsqrt sample saturate sign sin sincos sinh smoothstep sqrt
+  step syncGroup tan tanh tgamma trunc unpack_4ubyte
 END
 
 syntax keyword brookKeyword discard indexof

@@ -2,6 +2,9 @@
 #ifndef BROOK_GENERATED_H
 #define BROOK_GENERATED_H
 
+// For `for (int n : {1, 2})`, which programs write without including anything.
+#include <initializer_list>
+
 #include "brook/call.h"
 #include "brook/compat/entry.h"
 #include "brook/core.h"
