@@ -38,6 +38,16 @@ bool isVectorElement(const Memory& memory) {
   return isHomogeneous(memory) && (memory.fields.size() == 2 || memory.fields.size() == 4);
 }
 
+/// Clang for AMD copies a parameter that is indexed, but lets a kernel see where it came from.
+std::string pointerIntoBlock(const Memory& array, const std::string& name) {
+  const auto declaration = [&](const char* space, const char* block) -> std::string {
+    return formatv("  {0} {1}* {2} = ({0} {1}*)(({0} uchar*){3} + {4});\n", space,
+                   typeName(array.fields[0].scalar), name, block, array.fields[0].offset);
+  };
+  return "#ifdef __AMDGCN__\n" + declaration("constant", "__builtin_amdgcn_kernarg_segment_ptr()") +
+         "#else\n" + declaration("const", "args") + "#endif\n";
+}
+
 }  // namespace
 
 const Value* Printer::streamingStores() const {
@@ -63,6 +73,7 @@ std::string Printer::pointerType(const Memory& buffer) const {
 std::string Printer::arrays() {
   std::string text;
   for (const auto& [memory, name] : memories_) {
+    if (memory->kind == Memory::Kind::Arguments) text += pointerIntoBlock(*memory, name);
     if (memory->kind != Memory::Kind::Private && memory->kind != Memory::Kind::Shared) continue;
     // Whole words, since an atomic on a narrow element swaps the word around it.
     text += formatv("  {0} {1} {2}[{3}] __attribute__((aligned({4})));\n",
@@ -81,8 +92,8 @@ std::string Printer::address(const Instruction& access, unsigned field) {
   const std::string pointer =
       formatv("{0} {1}*", dialect_.addressSpace(memory), typeName(memory.fields[field].scalar));
   if (memory.kind == Memory::Kind::Arguments) {
-    return formatv("((const {0})((const uchar*)args + {1} * {2} + {3}))", pointer, index,
-                   memory.elementSize, memory.fields[0].offset);
+    return formatv("({0} + {1} * {2})", name, index,
+                   memory.elementSize / bytesOf(memory.fields[0].scalar));
   }
   if (memory.kind == Memory::Kind::Table) return formatv("(({0}){1} + {2})", pointer, name, index);
   if (memory.fields.size() == 1) return formatv("({0} + {1})", name, index);

@@ -95,6 +95,7 @@ private:
     if (!isNew || cells.size() < 2 || cells[1]->payload <= cells[0]->payload) return known->second;
     const uint64_t first = cells[0]->payload;
     const uint64_t step = cells[1]->payload - first;
+    if (step % array.elementSize != 0) return nullptr;
     for (const auto [i, cell] : llvm::enumerate(cells)) {
       if (cell->payload != first + i * step) return nullptr;
     }
