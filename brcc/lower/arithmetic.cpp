@@ -234,8 +234,10 @@ const Value* Arithmetic::bitOperation(Builtin builtin, const Value* x, const Val
     break;
   }
   default:
-    if (width >= 32) return b.binary(Op::MulHi, x, y);
-    result = b.shr(b.mul(b.convert(x, wide), b.convert(y, wide)), width);
+    // Vector units have a widening product of 32 bits, which they find only in this form.
+    if (width > 32) return b.binary(Op::MulHi, x, y);
+    const Scalar twice = width == 32 ? Scalar::U64 : wide;
+    result = b.shr(b.mul(b.convert(x, twice), b.convert(y, twice)), width);
   }
   return b.convert(result, scalar);
 }

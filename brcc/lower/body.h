@@ -122,9 +122,6 @@ private:
   Place place(const sema::Expr& expr);
   Place table(const sema::Variable& variable);
   ir::Values binary(const sema::Expr& expr);
-  std::optional<ir::Values> fusedSum(const sema::Expr& expr);
-  const ir::Value* operatorArithmetic(sema::Operator op, const ir::Value* x, const ir::Value* y);
-  ir::Values productsAmong(const ir::Values& values, const sema::Expr& operand) const;
   ir::Values assignment(const sema::Expr& expr);
   ir::Values call(const sema::Expr& expr);
   ir::Values builtin(const sema::Expr& expr);
@@ -133,6 +130,11 @@ private:
   ir::Values whereabouts(const sema::Expr& expr);
   void push(const sema::Variable& vout, Location where);
   void requireGroup(Location where, llvm::StringRef feature);
+
+  // fused_sums.cpp
+  std::optional<ir::Values> fusedSum(const sema::Expr& expr);
+  const ir::Value* operatorArithmetic(sema::Operator op, const ir::Value* x, const ir::Value* y);
+  ir::Values productsAmong(const ir::Values& values, const sema::Expr& operand) const;
 
   // gathers.cpp
   /// What is passed for a gather or a scatter: one of the caller's, or an array.

@@ -25,39 +25,22 @@ bool areTerms(const Traces& traces) {
   return llvm::none_of(traces, std::mem_fn(&Trace::usesAccumulator));
 }
 
-/// Which leaves of its operand a member, a swizzle or a constant subscript picks.
-std::optional<std::vector<unsigned>> pickedLeaves(const Expr& part) {
-  if (part.kind == Kind::Swizzle) return part.components;
-  const sema::Type& whole = *part.operands[0]->type;
-  std::vector<unsigned> leaves(leafCount(*part.type));
-  size_t first = 0;
-  if (part.kind == Kind::Index) {
-    const std::optional<int64_t> index = sema::evaluateInteger(*part.operands[1]);
-    if (!index || static_cast<uint64_t>(*index) >= std::max(whole.count, whole.width))
-      return std::nullopt;
-    first = *index * leaves.size();
-  }
-  for (unsigned i = 0; i < part.member; ++i) first += leafCount(*whole.members[i].type);
-  std::iota(leaves.begin(), leaves.end(), first);
-  return leaves;
+bool isAssignment(const Expr& expr) {
+  return expr.kind == Kind::Assign || expr.kind == Kind::Exchange;
 }
 
 bool isPart(const Expr& expr) {
   return llvm::is_contained({Kind::Member, Kind::Swizzle, Kind::Index}, expr.kind);
 }
 
-/// The leaves of its variable that a place stands for.
-std::optional<std::vector<unsigned>> leavesOfPlace(const Expr& place) {
-  if (place.kind == Kind::Variable) {
-    std::vector<unsigned> all(leafCount(*place.type));
-    std::iota(all.begin(), all.end(), 0);
-    return all;
+/// Whether it is `counter++`, or the same in another spelling.
+bool countsUp(const Expr& step, const sema::Variable& counter) {
+  if (!isAssignment(step) || step.operands[0]->variable != &counter) {
+    return false;
   }
-  const auto whole = isPart(place) ? leavesOfPlace(*place.operands[0]) : std::nullopt;
-  auto picked = whole ? pickedLeaves(place) : std::nullopt;
-  if (!picked) return std::nullopt;
-  for (unsigned& leaf : *picked) leaf = (*whole)[leaf];
-  return picked;
+  const Expr& sum = *step.operands[1];
+  return sum.kind == Kind::Binary && sum.op == Operator::Add &&
+         sum.operands[0]->kind == Kind::OldValue && sema::evaluateInteger(*sum.operands[1]) == 1;
 }
 
 Trace update(Operator op, Trace left, Trace right) {
@@ -78,6 +61,40 @@ Trace update(Operator op, Trace left, Trace right) {
 
 }  // namespace
 
+/// Which leaves of its operand a member, a swizzle or a constant subscript picks.
+CellTracer::Leaves CellTracer::pickedLeaves(const Expr& part) const {
+  if (part.kind == Kind::Swizzle) return part.components;
+  const sema::Type& whole = *part.operands[0]->type;
+  std::vector<unsigned> leaves(leafCount(*part.type));
+  size_t first = 0;
+  if (part.kind == Kind::Index) {
+    const Expr& subscript = *part.operands[1];
+    const bool isCounter = frame_ && frame_->counters.contains(subscript.variable);
+    const std::optional<int64_t> index =
+        isCounter ? frame_->counters.lookup(subscript.variable) : sema::evaluateInteger(subscript);
+    if (!index || static_cast<uint64_t>(*index) >= std::max(whole.count, whole.width))
+      return std::nullopt;
+    first = *index * leaves.size();
+  }
+  for (unsigned i = 0; i < part.member; ++i) first += leafCount(*whole.members[i].type);
+  std::iota(leaves.begin(), leaves.end(), first);
+  return leaves;
+}
+
+/// The leaves of its variable that a place stands for.
+CellTracer::Leaves CellTracer::leavesOfPlace(const Expr& place) const {
+  if (place.kind == Kind::Variable) {
+    std::vector<unsigned> all(leafCount(*place.type));
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }
+  const auto whole = isPart(place) ? leavesOfPlace(*place.operands[0]) : std::nullopt;
+  auto picked = whole ? pickedLeaves(place) : std::nullopt;
+  if (!picked) return std::nullopt;
+  for (unsigned& leaf : *picked) leaf = (*whole)[leaf];
+  return picked;
+}
+
 Trace CellTracer::traceOf(const Expr& expr, unsigned leaf) {
   const Trace found = trace(expr)[leaf];
   return isLost_ ? kOther : found;
@@ -92,10 +109,13 @@ Traces CellTracer::trace(const Expr& expr) {
   } else if (expr.kind == Kind::Variable && frame_->variables.contains(expr.variable)) {
     return frame_->variables.lookup(expr.variable);
   }
-  const bool assigns = expr.kind == Kind::Assign || expr.kind == Kind::Exchange;
-  const llvm::SaveAndRestore enter(assigned_, assigns ? expr.operands[0] : assigned_);
+  const llvm::SaveAndRestore enter(assigned_, isAssignment(expr) ? expr.operands[0] : assigned_);
   std::vector<Traces> operands;
   for (const Expr* operand : expr.operands) operands.push_back(trace(*operand));
+  const auto isCounter = [&](const Expr* operand) {
+    return frame_ && frame_->counters.contains(sema::rootOf(*operand));
+  };
+  isLost_ |= hasEffect(expr) && llvm::any_of(expr.operands, isCounter);
   if (llvm::all_of(operands, areTerms)) return Traces(leafCount(*expr.type));
   isLost_ |= hasEffect(expr);
   return expr.kind == Kind::Call ? call(expr, operands) : combine(expr, operands);
@@ -138,24 +158,54 @@ Traces CellTracer::call(const Expr& expr, const std::vector<Traces>& arguments) 
 void CellTracer::run(const Stmt& stmt) {
   if (frame_->result || isLost_) return;
   if (stmt.kind == Stmt::Kind::Block) {
+    if (runCountedLoop(stmt)) return;
     for (const Stmt* child : stmt.children) run(*child);
+  } else if (stmt.kind == Stmt::Kind::Declare) {
+    frame_->variables.erase(stmt.variable);
   } else if (stmt.kind == Stmt::Kind::Initialize) {
     Traces initial = trace(*stmt.variable->initializer);
     frame_->variables[stmt.variable] = std::move(initial);
   } else if (stmt.kind == Stmt::Kind::Return && stmt.value) {
     frame_->result = trace(*stmt.value);
-  } else if (stmt.kind == Stmt::Kind::Expression && stmt.value->kind == Kind::Assign) {
+  } else if (stmt.kind == Stmt::Kind::Expression && isAssignment(*stmt.value)) {
     assign(*stmt.value);
   } else {
     requireTerms(stmt);
   }
 }
 
+/// Says whether the block is `for (int i = first; i < end; i++)`, with constant bounds.
+bool CellTracer::runCountedLoop(const Stmt& block) {
+  const auto& parts = block.children;
+  if (parts.size() != 3 || parts[1]->kind != Stmt::Kind::Initialize ||
+      parts[2]->kind != Stmt::Kind::Loop) {
+    return false;
+  }
+  const sema::Variable& counter = *parts[1]->variable;
+  const Stmt& loop = *parts[2];
+  if (!loop.value || loop.value->kind != Kind::Binary || loop.value->op != Operator::Less ||
+      loop.value->operands[0]->variable != &counter || !loop.step ||
+      !countsUp(*loop.step, counter)) {
+    return false;
+  }
+  const std::optional<int64_t> first = sema::evaluateInteger(*counter.initializer);
+  const std::optional<int64_t> end = sema::evaluateInteger(*loop.value->operands[1]);
+  if (!first || !end) return false;
+  for (int64_t turn = *first; turn < *end && !isLost_; ++turn) {
+    isLost_ = ++steps_ > kMostSteps;
+    frame_->counters[&counter] = turn;
+    run(*loop.children[0]);
+  }
+  frame_->counters.erase(&counter);
+  return true;
+}
+
 void CellTracer::assign(const Expr& expr) {
   const Expr& place = *expr.operands[0];
   const sema::Variable* root = sema::rootOf(place);
   const auto leaves = leavesOfPlace(place);
-  if (!leaves || root->storage == sema::Variable::Storage::Shared) {
+  if (!leaves || root->storage == sema::Variable::Storage::Shared ||
+      frame_->counters.contains(root)) {
     trace(expr);
     return;
   }
@@ -169,6 +219,8 @@ void CellTracer::assign(const Expr& expr) {
 /// What is not followed step by step must leave the cell alone, and must come to an end.
 void CellTracer::requireTerms(const Stmt& stmt) {
   isLost_ |= stmt.kind == Stmt::Kind::Return || stmt.kind == Stmt::Kind::Discard;
+  isLost_ |= !frame_->counters.empty() &&
+             (stmt.kind == Stmt::Kind::Break || stmt.kind == Stmt::Kind::Continue);
   const Expr* value = stmt.kind == Stmt::Kind::Initialize ? stmt.variable->initializer : stmt.value;
   for (const Expr* each : {value, stmt.step}) {
     if (each && !areTerms(trace(*each))) isLost_ = true;

@@ -27,19 +27,26 @@ public:
 
   CellTracer(sema::Scalar cell, Origins origins) : cell_(cell), origins_(origins) {}
 
-  /// Only callees without branches and loops around the cell are understood.
+  /// In callees the cell may lie in loops that count to a constant, but under no condition.
   Trace traceOf(const sema::Expr& expr, unsigned leaf);
 
 private:
   struct Frame {
     llvm::DenseMap<const sema::Variable*, Traces> variables;
     std::optional<Traces> result;
+    /// Of the loops that are being stepped through.
+    llvm::DenseMap<const sema::Variable*, int64_t> counters;
   };
 
+  using Leaves = std::optional<std::vector<unsigned>>;
+
+  Leaves pickedLeaves(const sema::Expr& part) const;
+  Leaves leavesOfPlace(const sema::Expr& place) const;
   Traces trace(const sema::Expr& expr);
   Traces combine(const sema::Expr& expr, const std::vector<Traces>& operands) const;
   Traces call(const sema::Expr& expr, const std::vector<Traces>& arguments);
   void run(const sema::Stmt& stmt);
+  bool runCountedLoop(const sema::Stmt& block);
   void assign(const sema::Expr& expr);
   void requireTerms(const sema::Stmt& stmt);
 

@@ -120,8 +120,9 @@ const Expr* Checker::builtinCall(const syntax::Expr& expr) {
   if (llvm::StringRef name = expr.text; name.consume_front("std::numeric_limits<")) {
     return numericLimit(expr, name.split(">::").first, name.split(">::").second);
   }
-  // The host reads a declaration at file scope too, so it is C++.
-  if (llvm::StringRef name = expr.text; !function_ && name.consume_front("std::")) {
+  // The host reads a constructor and a declaration at file scope too, so they are C++.
+  const bool isCpp = !function_ || function_->item->isConstructor();
+  if (llvm::StringRef name = expr.text; isCpp && name.consume_front("std::")) {
     syntax::Expr plain = expr;
     plain.text = name;
     return builtinCall(plain);

@@ -31,6 +31,8 @@ std::string adviceOnIndexing(const Expr& base) {
         "; '{0}' has {1} dimension(s), and needs one [] in its declaration for each index",
         variable->name, variable->sizes.size());
   }
+  if (const auto& members = base.type->members; members.size() == 1 && members[0].type->isArray())
+    return "; write '." + members[0].name + "[i]'";
   const bool couldBeIndexed =
       variable && variable->storage == Variable::Storage::Parameter &&
       llvm::is_contained({Role::Constant, Role::Input, Role::Output}, variable->role);

@@ -21,7 +21,13 @@ const Expr* Checker::gatherBuiltin(Builtin builtin, const syntax::Expr& expr) {
   if (builtin == Builtin::Extent) {
     if (rank == 0 || rank > brook::abi::kMaxRank)
       return refuse(0, "a gather, a scatter or an array, of up to 4 dimensions");
-    return call(types_.numeric(Scalar::Int, 4), {whole});
+    const Type* type = types_.numeric(Scalar::Int, 4);
+    if (isWholeStream(*whole) || whole->type->count == 0) return call(type, {whole});
+    // An array's are constants, and like `sizeof` they do not evaluate it.
+    Exprs extents(type->width - rank, integer(1, Scalar::Int, expr.location));
+    for (const Type* array = whole->type; array->isArray(); array = array->element)
+      extents.insert(extents.begin(), integer(array->count, Scalar::Int, expr.location));
+    return make(Expr::Kind::Construct, expr.location, type, std::move(extents));
   }
   const Type* element = types_.valueType(stored);
   if (rank == 0 || rank > kMostSampledAxes || !element->isNumeric() || element->isIntegral())

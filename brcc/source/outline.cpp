@@ -116,6 +116,8 @@ private:
     readWords(first, shape.last);
     if (!isLibrarys) addObstacles(first, shape);
     if (tokens_[first].isOneOf({"namespace", "static_assert"})) return shape.last;
+    if (shape.function && shape.isConstant && startsArguments(*shape.function + 1, shape.last))
+      return readConstructedConstant(first, *shape.function, shape.last);
     if (shape.function && !shape.isTypedef) {
       addHostName(*shape.function, /*isFunction=*/true);
       return shape.last;
@@ -140,6 +142,32 @@ private:
           std::move(range));
     }
     return shape.last;
+  }
+
+  /// Whether the parenthesis at `open` ends its declaration, and cannot hold parameters.
+  bool startsArguments(size_t open, size_t last) const {
+    if (!tokens_[open].is("(") || tokens_.next(open) + 1 != last) return false;
+    const size_t afterName = afterQualifiedName(tokens_, open + 1);
+    const Token& token = tokens_[afterName];
+    return token.kind == Token::Kind::Number || token.isOneOf({"-", "+", "/", "{"}) ||
+           (token.is("(") && !tokens_[afterName + 1].isOneOf({"*", "&"}));
+  }
+
+  /// To the grammar `const T z(1, 2);` would start as a kernel does, so it gets `= T` put in.
+  size_t readConstructedConstant(size_t first, size_t name, size_t last) {
+    size_t type = first;
+    while (isSpecifier(tokens_[type])) ++type;
+    Excerpt excerpt = excerptOf(tokens_, first, name + 1);
+    excerpt.text += " = " + tokens_.spell(type, name) + ' ';
+    const Excerpt arguments = excerptOf(tokens_, name + 1, last);
+    for (Excerpt::Anchor anchor : arguments.anchors) {
+      anchor.offset += excerpt.text.size();
+      excerpt.anchors.push_back(anchor);
+    }
+    excerpt.text += arguments.text;
+    add({SourceDeclaration::Kind::Shared, std::move(excerpt), viewpointAt(first)},
+        {first, last, {tokens_[name].text}});
+    return last;
   }
 
   /// Notes the types of a template or a function, for messages.
@@ -283,10 +311,13 @@ std::optional<size_t> matchKernelHead(const TokenView& tokens, size_t first) {
     ++words;
   }
   const size_t keyword = index;
-  for (++words, ++index; tokens[index].isWord();) {
+  const auto startsName = [&](const Token& token) {
+    return token.isWord() || (token.is("::") && token.hasSpaceBefore);
+  };
+  for (++words, ++index; startsName(tokens[index]);) {
     const bool isPlain = isSpecifier(tokens[index]) || isKernelKeyword(tokens[index]);
     words += isSpecifier(tokens[index]) ? 0 : 1;
-    index = isPlain ? index + 1 : afterQualifiedName(tokens, index);
+    index = isPlain ? index + 1 : std::max(afterQualifiedName(tokens, index), index + 1);
     if (words == 2 && tokens[index].is("&")) ++index;
   }
   // `operator[]` and `operator()` get their error from sema, as a reference above does.

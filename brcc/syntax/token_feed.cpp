@@ -87,7 +87,7 @@ bool TokenFeed::isQualifierHere() const {
     while (at(after).kind != T::RIGHT_BRACKET && at(after).kind != T::END) ++after;
     ++after;
   }
-  return isWord(at(after));
+  return isWord(at(after)) || at(after).kind == T::SCOPE;
 }
 
 std::string TokenFeed::joinIntegerWords() {
@@ -109,6 +109,10 @@ std::string TokenFeed::joinQualifiedName() {
   const bool isGlobal = current().kind == T::SCOPE;
   std::string name = isGlobal ? "" : current().text.str();
   if (isGlobal) --position_;
+  // In `out ::Body b<>` the space matters, since a namespace may be called `out`.
+  const bool isApart = at(1).location.column > current().location.column + name.size();
+  if (isApart && llvm::is_contained({"kernel", "reduce", "out", "vout", "shared"}, name))
+    return name;
   while (at(1).kind == T::SCOPE && at(2).kind == T::NAME) {
     position_ += 2;
     name += "::" + current().text.str();

@@ -28,10 +28,13 @@ struct Random {
   float spare;
 };
 
+/// Each half of a product is computed by itself, which spares vector units a shuffle.
 BROOK_KERNEL uint4 philoxRound(uint4 block, uint2 key, uint round) {
-  const ulong first = ulong(block.x) * 0xD2511F53U, second = ulong(block.z) * 0xCD9E8D57U;
-  return uint4(uint(second >> 32) ^ block.y ^ (key.x + round * 0x9E3779B9U), uint(second),
-               uint(first >> 32) ^ block.w ^ (key.y + round * 0xBB67AE85U), uint(first));
+  const uint first = 0xD2511F53U, second = 0xCD9E8D57U;
+  const uint highX = uint(ulong(block.x) * first >> 32),
+             highZ = uint(ulong(block.z) * second >> 32);
+  return uint4(highZ ^ block.y ^ (key.x + round * 0x9E3779B9U), block.z * second,
+               highX ^ block.w ^ (key.y + round * 0xBB67AE85U), block.x * first);
 }
 
 BROOK_KERNEL uint4 philox(uint4 counter, uint2 key) {
