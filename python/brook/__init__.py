@@ -10,6 +10,7 @@ from . import _native
 from ._clustering import Clusters, cluster_sets, kmeans, kmeans_plus_plus
 from ._compiler import CompileError, CompileWarning
 from ._kernel import Function, Kernel, Template
+from ._keyed import argmax, argmin, fill, histogram, lower_bound, reduce_by_key, unique, upper_bound
 from ._module import Module, compile, load
 from ._native import Error
 from ._primitives import compact, exclusive_scan, min_max, scan
@@ -28,18 +29,24 @@ __all__ = [
     "Module",
     "Stream",
     "Template",
+    "argmax",
+    "argmin",
     "argsort",
     "cluster_sets",
     "compact",
     "compile",
     "device_name",
     "exclusive_scan",
+    "fill",
     "finish",
+    "histogram",
     "kmeans",
     "kmeans_plus_plus",
     "load",
+    "lower_bound",
     "merge_sort",
     "min_max",
+    "reduce_by_key",
     "scan",
     "set_cpu_threads",
     "set_device",
@@ -47,6 +54,8 @@ __all__ = [
     "sort_by",
     "sort_pairs",
     "sort_rows",
+    "unique",
+    "upper_bound",
 ]
 
 

@@ -87,6 +87,8 @@ class Parameter:
                 given = value if isinstance(value, Iter) else type(value).__name__
                 raise TypeError(f"{self.what} takes a brook.Iter of {self.spelling}, not {given}")
             return value._handle, None
+        if self.role == "gather" and type(value) in (list, tuple) and not self.element.dtype.names:
+            value = _constants.as_numbers(value, self.element.dtype, self.what)
         is_written = self.role in ("output", "scatter", "accumulator")
         return adapt(as_operand(value, self.what, is_written), self.element, self.what, is_written)
 

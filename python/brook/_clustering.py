@@ -64,7 +64,9 @@ def kmeans(points: Any, centers: Any, max_iterations: int = 100, *, seed: int = 
     if isinstance(centers, int | np.integer):
         moving = _chosen_centers(given, operator.index(centers), seed)
     else:
-        moving = Stream(Input(centers, "kmeans: 'centers'").of(given.element).operand)
+        moving = Stream(
+            Input(centers, "kmeans: 'centers'", given.element).of(given.element).operand
+        )
     labels = Handle()
     handle = Input(moving, "kmeans: 'centers'").of(given.element).handle()
     iterations = _native.kmeans(given.handle(), handle, labels, max_iterations)
@@ -80,9 +82,10 @@ def cluster_sets(sets: Any, lengths: Any, capacity: int) -> tuple[Any, Any, Any]
     Set i is the first `lengths[i]` cells of row i. Each cluster has at most `capacity` labels.
     """
     given = Input(sets, "cluster_sets: 'sets'")
-    stays = given.is_stream
     counts = Input(lengths, "cluster_sets: 'lengths'").ints()
     made = Handle(), Handle(), Handle()
     _native.cluster_sets(given.ints().handle(), counts.handle(), capacity, *made)
-    clusters, sizes, assignment = (result(each, each.shape(), INT, stays) for each in made)
+    clusters, sizes, assignment = (
+        result(each, each.shape(), INT, given.is_stream) for each in made
+    )
     return clusters, sizes, assignment

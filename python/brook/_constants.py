@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._elements import Array, Element
+from ._elements import Array, DType, Element
 
 # The kinds of number that each kind takes. As in NumPy's assignments a float may be rounded, but
 # unlike there it never becomes an integer.
@@ -23,6 +23,14 @@ def pack(value: Any, element: Element, what: str) -> bytes:
         value = np.rint(fraction.clip(0, 1) * np.iinfo(element.dtype).max).astype(element.dtype)
     _store(place, value, what)
     return place.tobytes()
+
+
+def as_numbers(value: Any, dtype: DType, what: str) -> Array:
+    """An array of Python's numbers, by the rules for constants."""
+    place = np.zeros(np.shape(value), dtype)
+    if place.size:
+        _store_numbers(place, value, what)
+    return place
 
 
 def _store(place: Array, value: Any, what: str) -> None:

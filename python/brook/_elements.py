@@ -170,7 +170,7 @@ def element_axes(dtype: DType, shape: Shape, element: Element, what: str) -> int
         axes = 0
     else:
         advice = "convert it with astype"
-        if dtype.names and element.dtype.names:
+        if element.dtype.names:
             advice = f"make it with the dtype that the module has as '{element.name}'"
         raise TypeError(f"{what} needs elements of type {element}, but holds {dtype}; {advice}")
     if len(shape) - axes > MAX_RANK:

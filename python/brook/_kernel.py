@@ -216,7 +216,11 @@ class Template(Function):
             spelt = tuple(text.replace("unsigned ", "u") for text in each["templateArguments"])
             if (each["name"], spelt) == (self._name, arguments) and "index" in each:
                 return Kernel(self._unit, each)
-        unit = self._unit.variant("--instance", f"{self._name}<{', '.join(arguments)}>")
+        # A file has the half types only if it uses them.
+        halves = sorted({"half", "half2", "half3", "half4"}.intersection(arguments))
+        uses = "".join(f"\ntypedef {name} brook_{name};" for name in halves)
+        request = f"{self._name}<{', '.join(arguments)}>"
+        unit = self._unit.variant("--instance", request, appendix=uses)
         return Kernel(unit, unit.description["kernels"][0])
 
 

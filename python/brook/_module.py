@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from . import _native
 from ._compiler import CompileWarning, Source, Unit, build
-from ._elements import element_from
+from ._elements import Json, element_from
 from ._kernel import function_from
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -21,21 +22,16 @@ class Module:
 
     def __init__(self, unit: Unit, scope: str = "") -> None:
         self.__unit, self.__scope = unit, scope
-        members = [(each["name"], each) for each in unit.description["structs"]]
-        # Of kernels with one name, one that Python can call comes last, and so stays.
-        kernels = sorted(unit.description["kernels"], key=lambda each: bool(each["callable"]))
-        members += [(each["name"], each) for each in kernels if not each["templateArguments"]]
         found: dict[str, Any] = {}
-        for qualified, described in members:
+        for qualified, described in _members(unit):
             if not qualified.startswith(scope):
                 continue
             name, is_nested, _ = qualified.removeprefix(scope).partition("::")
-            if is_nested:
-                found[name] = found.get(name) or Module(unit, f"{scope}{name}::")
-            elif "members" in described:
-                found[name] = _dtype_of(described)
-            else:
-                found[name] = function_from(unit, described)
+            if not is_nested:
+                is_struct = "members" in described
+                found[name] = _dtype_of(described) if is_struct else function_from(unit, described)
+            elif name not in found:
+                found[name] = Module(unit, f"{scope}{name}::")
         vars(self).update(found)
         self.__names = sorted(found)
         self.__doc__ = "\n".join(f"{name}: {found[name]!r}" for name in self.__names)
@@ -51,7 +47,7 @@ class Module:
             raise KeyError(name)
         return vars(self)[first][rest] if is_nested else vars(self)[first]
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[str]:
         return iter(self.__names)
 
     def __dir__(self) -> list[str]:
@@ -64,7 +60,17 @@ class Module:
         return f"<brook.Module {self.__unit.source.path}: {', '.join(self.__names)}>"
 
 
-def _dtype_of(described: dict[str, Any]) -> Any:
+def _members(unit: Unit) -> Iterator[tuple[str, Json]]:
+    """Each has its qualified name. Of those with one name, the last counts."""
+    # Brook's headers bring their types out of namespaces of their own.
+    for struct in unit.description["structs"]:
+        yield re.sub(r"^brook_\w+::", "", struct["name"]), struct
+    for kernel in sorted(unit.description["kernels"], key=lambda each: bool(each["callable"])):
+        if not kernel["templateArguments"] and not kernel["name"].startswith("brook_"):
+            yield kernel["name"], kernel
+
+
+def _dtype_of(described: Json) -> Any:
     element = element_from(described)
     return element.whole if element.tail else element.dtype
 

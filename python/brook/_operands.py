@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _native
+from . import _constants, _native
 from ._arguments import adapt, as_operand
 from ._elements import MAX_WIDTH, Array, Element, Shape, element_axes, element_of
 from ._stream import Stream, adopt
@@ -17,17 +17,15 @@ INT = element_of(np.dtype(np.int32))
 class Input:
     """An argument, as a stream of `element`s of the shape `shape`."""
 
-    def __init__(self, value: Any, what: str) -> None:
+    def __init__(self, value: Any, what: str, like: Element | None = None) -> None:
+        """Python's numbers and lists have no dtype, and get that of `like` if it can hold them."""
         self.what = what
-        self.operand = as_operand(
-            np.asarray(value) if type(value) in (list, tuple) else value, what
-        )
+        if type(value) in (list, tuple, int, float):
+            value = _constants.as_numbers(value, like.dtype, what) if like else np.asarray(value)
+        self.operand = as_operand(value, what)
+        self.is_stream = isinstance(value, Stream)
         self.element = element_of(self.operand.dtype)
         self.shape: Shape = self.operand.shape
-
-    @property
-    def is_stream(self) -> bool:
-        return isinstance(self.operand, Stream)
 
     def handle(self) -> _native.Handle:
         return adapt(self.operand, self.element, self.what)[0]
@@ -64,10 +62,15 @@ class Input:
                 raise OverflowError(f"{self.what} holds an integer that does not fit 32 bits")
         return self.of(INT)
 
+    def flags_as_ints(self) -> Input:
+        """Makes True and False 1 and 0."""
+        return self.ints() if self.operand.dtype.kind == "b" else self
+
     def as_result(self, handle: _native.Handle, shape: Shape | None, stays: bool) -> Any:
         """`handle` holds elements like these, in this shape or else in that of the input."""
         tail = self.operand.shape[len(self.shape) :]
-        stream = adopt(handle, (self.shape if shape is None else shape) + tail, self.operand.dtype)
+        shape = self.shape if shape is None else shape
+        stream = adopt(handle, shape + tail, self.operand.dtype)
         return stream if stays else stream.numpy()
 
 

@@ -22,7 +22,7 @@ def scan(values: Any, op: Function | None = None, *, vectors: bool = False, out:
     """
     given, made = Input(values, "scan: 'values'"), Handle()
     if op is None:
-        element = given.numbers(vectors=vectors).element
+        element = given.flags_as_ints().numbers(vectors=vectors).element
         _native.scan(given.handle(), made)
     else:
         element = _routines.reducer(op, given, "scan: 'op'")
@@ -43,7 +43,7 @@ def exclusive_scan(
     if (op is None) != (identity is None):
         raise TypeError("exclusive_scan takes 'op' and 'identity' together")
     if op is None:
-        element = given.numbers(vectors=vectors).element
+        element = given.flags_as_ints().numbers(vectors=vectors).element
         _native.exclusive_scan(given.handle(), made)
     else:
         element = _routines.reducer(op, given, "exclusive_scan: 'op'")

@@ -149,6 +149,15 @@ class Stream:
     def __iter__(self) -> Iterator[Any]:
         return iter(self.numpy()) if self.ndim == 1 else (self[row] for row in range(len(self)))
 
+    def __eq__(self, other: object) -> Any:
+        return self.numpy() == other
+
+    def __ne__(self, other: object) -> Any:
+        return self.numpy() != other
+
+    def __bool__(self) -> bool:
+        return bool(self.numpy())
+
     def __array__(self, dtype: npt.DTypeLike = None, copy: bool | None = None) -> Array:
         if copy is False:
             raise ValueError("the elements of a stream reach the host only as a copy")

@@ -50,6 +50,13 @@ Packer packerFor(std::string_view type) {
   return nullptr;
 }
 
+[[noreturn]] void throwFailure(const std::string& message) {
+  // The runtime's advice for this one is about C++.
+  if (message.ends_with("[R0105]"))
+    throw py::value_error(message.substr(0, message.find(" were wrapped")) + " overlap");
+  throw Error(message);
+}
+
 struct Parameter : brook_parameter {
   Parameter(const brook_parameter& declared, py::handle object)
       : brook_parameter(declared),
@@ -111,12 +118,12 @@ public:
     for (size_t index = 0; index < parameters_.size(); ++index) prepare(frame, index);
     checkShapes(*kernel_, frame.arguments, frame.isArray);
     if (prints_) flushPythonOutput();
-    std::optional<Error> failure;
+    std::optional<std::string> failure;
     if (!unlocked([&] { return launch(frame, range); })) failure.emplace(brook_last_error());
     // A checked call fails only after it has written its outputs.
     for (const Held& held : frame.held)
       if (held.copyBack) held.copyBack();
-    if (failure) throw *failure;
+    if (failure) throwFailure(*failure);
     return results(frame);
   }
 
@@ -167,8 +174,16 @@ private:
     }
   }
 
-  static void* constant(const Parameter& parameter, py::handle value, Held& held) {
-    if (parameter.packer && parameter.packer(value.ptr(), &held.number)) return &held.number;
+  /// NumPy's scalar as Python's number, and anything else as it is.
+  py::object plain(py::handle value) const {
+    auto object = py::reinterpret_borrow<py::object>(value);
+    if (isInstance(value, integerType_)) return py::int_(object);
+    if (isInstance(value, floatingType_)) return py::float_(object);
+    return object;
+  }
+
+  void* constant(const Parameter& parameter, py::handle value, Held& held) const {
+    if (parameter.packer && parameter.packer(plain(value).ptr(), &held.number)) return &held.number;
     held.object = parameter.adapter.attr("pack")(value);
     return PyBytes_AsString(held.object.ptr());
   }
@@ -233,6 +248,8 @@ private:
   py::object streamType_;
   bool prints_;
   py::object arrayType_ = py::module_::import("numpy").attr("ndarray");
+  py::object integerType_ = py::module_::import("numpy").attr("integer");
+  py::object floatingType_ = py::module_::import("numpy").attr("floating");
   py::object zeros_ = py::module_::import("numpy").attr("zeros");
   py::object dtypeName_ = intern("dtype");
   py::object handlesName_ = intern("_handles");

@@ -17,6 +17,14 @@ auto forward(bool (*function)(Parameters...)) {
   };
 }
 
+auto forwardSearch(bool (*function)(const brook_stream*, size_t*)) {
+  return [function](const Handle& values) {
+    size_t position = 0;
+    run(function, values.stream.get(), &position);
+    return position;
+  };
+}
+
 }  // namespace
 
 void bindLibrary(py::module_& module) {
@@ -29,8 +37,18 @@ void bindLibrary(py::module_& module) {
   module.def("scan", forward(brook_scan));
   module.def("exclusive_scan", forward(brook_exclusive_scan));
   module.def("compact", forward(brook_compact));
+  module.def("histogram", forward(brook_histogram));
+  module.def("unique", forward(brook_unique));
+  module.def("reduce_by_key", forward(brook_reduce_by_key));
+  module.def("lower_bound", forward(brook_lower_bound));
+  module.def("upper_bound", forward(brook_upper_bound));
+  module.def("argmin", forwardSearch(brook_argmin));
+  module.def("argmax", forwardSearch(brook_argmax));
   module.def("cluster_sets", forward(brook_cluster_sets));
   module.def("kmeans_plus_plus", forward(brook_kmeans_plus_plus));
+  module.def("fill", [](const Handle& target, const std::string& value) {
+    run(brook_fill, target.stream.get(), value.data());
+  });
   module.def("min_max", [](const Handle& values, py::handle range) {
     run(brook_min_max, values.stream.get(), Buffer(range, PyBUF_CONTIG)->buf);
   });

@@ -64,12 +64,11 @@ void checkShapes(const brook_kernel& kernel, std::span<const brook_argument> arg
       continue;
     }
     const std::string reason =
-        isIndexed ? "but is declared with " + std::to_string(parameter.rank) + " of them"
+        isIndexed ? "but its brackets give it the rank " + std::to_string(parameter.rank)
                   : "which neither divides nor is a multiple of the shape " + describe(domain) +
                         " that the kernel runs over";
     throw py::value_error(std::string("kernel '") + kernel.name + "': '" + parameter.name +
-                          (isIndexed ? "' has the axes " : "' has the shape ") + describe(shape) +
-                          ", " + reason);
+                          "' has the shape " + describe(shape) + ", " + reason);
   }
 }
 

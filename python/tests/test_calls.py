@@ -21,6 +21,8 @@ def test_arguments_go_by_position_or_by_name(m: brook.Module) -> None:
     x, r = floats(5), floats(5)
     assert m.saxpy(2, x, r=r, y=x) is None
     assert_array_equal(r, 3 * x)
+    m.saxpy(np.float16(0.5), x, x, r)
+    assert_array_equal(r, 1.5 * x)
     m.copy(in_=x, r=r)
     assert_array_equal(r, x)
     for arguments, keywords, message in [
@@ -70,6 +72,12 @@ def test_a_gather_sees_the_output_as_it_was(m: brook.Module) -> None:
     square = floats(70, 70)
     m.transpose(square, square)
     assert_array_equal(square, floats(70, 70).T)
+
+
+def test_a_table_may_be_a_list(m: brook.Module) -> None:
+    r = floats(3)
+    m.reverse([0.5, 1, 2], 2, r)
+    assert r.tolist() == [2, 1, 0.5]
 
 
 def test_outputs_may_interleave(m: brook.Module) -> None:
@@ -174,6 +182,8 @@ def test_constants(m: brook.Module) -> None:
     faults: list[tuple[str, Any, type[Exception]]] = [
         ("small", 256, OverflowError),
         ("big", -1, OverflowError),
+        ("big", np.int8(-1), OverflowError),
+        ("big", np.float32(1), TypeError),
         ("big", 2**64, OverflowError),
         ("small", 1.5, TypeError),
         ("small", "1", TypeError),
@@ -210,6 +220,8 @@ def test_wrong_shapes_and_read_only_outputs(m: brook.Module) -> None:
     ]:
         with pytest.raises(ValueError, match="kernel '"):
             call()  # type: ignore[no-untyped-call]
+    with pytest.raises(ValueError, match="output 'low' and output 'high' overlap$"):
+        m.split(r, r, r)
     with pytest.raises(brook.Error, match="output 'high' has shape"):
         m.split(r, r, floats(5))
     assert_array_equal(r, floats(4))
@@ -274,7 +286,7 @@ def test_iterators_and_ranges(m: brook.Module) -> None:
 
 
 def test_templates(m: brook.Module) -> None:
-    for dtype in np.float64, np.uint32:
+    for dtype in np.float64, np.uint32, np.float16:
         r = np.zeros(2, dtype)
         m.add(np.array([1, 2], dtype), 3, r)
         assert r.tolist() == [4, 5]

@@ -61,6 +61,7 @@ def test_rows() -> None:
 def test_scans_ranges_and_compaction() -> None:
     x = RANDOM.integers(-9, 9, (20_000, 3), np.int32)
     assert_array_equal(brook.scan(x).ravel(), x.cumsum())
+    assert_array_equal(brook.scan(x[:, 0] > 0), (x[:, 0] > 0).cumsum())
     assert_array_equal(brook.exclusive_scan(x, vectors=True), x.cumsum(0) - x)
     assert brook.min_max(np.array([2, np.nan, -1], np.float32)) == (-1, 2)
     assert_array_equal(brook.min_max(x[:4], vectors=True), [x[:4].min(0), x[:4].max(0)])
@@ -69,10 +70,40 @@ def test_scans_ranges_and_compaction() -> None:
     assert brook.compact(x, x > 9).shape == (0,)
 
 
+def test_keys() -> None:
+    keys = RANDOM.integers(-2, 50, 3000)
+    assert_array_equal(brook.histogram(keys, 40), np.bincount(keys[keys >= 0])[:40])
+    assert_array_equal([brook.argmin(keys), brook.argmax(keys)], [keys.argmin(), keys.argmax()])
+    keys.sort()
+    values = RANDOM.integers(0, 9, (3000, 2), np.int32)
+    runs, starts = np.unique(keys, return_index=True)
+    assert_array_equal(brook.unique(keys), runs)
+    found, totals = brook.reduce_by_key(keys, values)
+    assert_array_equal(found, runs)
+    assert_array_equal(totals, np.add.reduceat(values, starts))
+    assert_array_equal(brook.lower_bound(keys, runs), starts)
+    assert brook.upper_bound(keys.astype(np.int8), [runs[0].item(), 99]).tolist() == [
+        starts[1],
+        3000,
+    ]
+    with pytest.raises(TypeError, match="float64"):
+        brook.lower_bound(keys, np.zeros(2))
+    with pytest.raises(ValueError, match="no number"):
+        brook.argmin(np.array([np.nan]))
+
+
+def test_fill() -> None:
+    s, x = brook.Stream.zeros((3, 2)), np.zeros(4, np.uint8)
+    brook.fill(s[1:], (1, 2))
+    brook.fill(x[::2], 7)
+    assert np.asarray(s).tolist() == [[0, 0], [1, 2], [1, 2]] and x.tolist() == [7, 0, 7, 0]
+
+
 def test_kmeans() -> None:
     truth = np.array([[0, 0], [10, 10]], np.float32)
     points = (truth[:, None] + RANDOM.normal(0, 0.1, (2, 500, 2))).astype(np.float32)
     start = truth + 1
+    assert brook.kmeans(points, start.tolist(), 0).centers.tolist() == start.tolist()
     centers, labels = found = brook.kmeans(points, start)
     assert_allclose(centers, truth, atol=0.05)
     assert labels.tolist() == [[0] * 500, [1] * 500] and found.iterations >= 1
@@ -95,6 +126,7 @@ def test_functions_that_take_a_kernel(ops: brook.Module) -> None:
     assert brook.merge_sort(towns, ops.older)["id"].tolist() == [3, 2, 1]
     x = np.array([1, -2, 4, 3], np.float32)
     assert brook.scan(x, ops.most).tolist() == [1, 1, 4, 4]
+    assert brook.reduce_by_key([0, 0, 1, 1], x, ops.most)[1].tolist() == [1, 4]
     counts = brook.exclusive_scan(x, ops.positives, 10)
     assert counts.dtype == np.int32 and counts.tolist() == [10, 11, 11, 12]
     with pytest.raises(TypeError, match="takes a kernel"):

@@ -3,9 +3,14 @@
 import re
 from pathlib import Path
 
+import brook
 import pytest
 
 ROOT = Path(__file__).parents[2]
+
+
+def test_the_wheel_has_the_version_of_the_build() -> None:
+    assert f'\nversion = "{brook.__version__}"\n' in (ROOT / "pyproject.toml").read_text()
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

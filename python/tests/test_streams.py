@@ -18,12 +18,13 @@ def test_a_stream_is_a_copy(m: brook.Module) -> None:
     assert (s.shape, s.dtype, s.ndim, s.size, len(s)) == ((3, 2), x.dtype, 2, 6, 3)
     for same in s, np.from_dlpack(s), pickle.loads(pickle.dumps(s)), copy.copy(s):
         assert_array_equal(same, x.T + 1)
+    assert (s == 1).sum() == 1 and (s != before).all()
     assert_array_equal(before, x.T)
     assert_array_equal(twin, x.T)
 
 
 @pytest.mark.parametrize("shape", [(), (0,), (2, 0), (3, 1), (2, 2, 2, 2, 3), (2, 1, 2, 2, 3, 3)])
-@pytest.mark.parametrize("dtype", ["?", "u1", "i8", "f8", "c8", "u1,f4"])
+@pytest.mark.parametrize("dtype", ["?", "u1", "i8", "f2", "f8", "c8", "u1,f4"])
 def test_any_shape_and_dtype(shape: tuple[int, ...], dtype: str) -> None:
     x = np.arange(np.prod(shape, dtype=int)).reshape(shape).astype(dtype)
     back = np.asarray(brook.Stream(x).copy())

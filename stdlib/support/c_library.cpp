@@ -66,6 +66,46 @@ bool brook_compact(const brook_stream* values, const brook_stream* keep, brook_s
   return succeeds([&] { streamCompact(input(values), input(keep), output(kept)); });
 }
 
+bool brook_fill(const brook_stream* target, const void* value) {
+  return succeeds([&] {
+    brook::stdlib::AnyElement element = required(static_cast<const char*>(value));
+    element.type = &required(input(target).elementType());
+    streamFill(input(target), element);
+  });
+}
+
+bool brook_histogram(const brook_stream* keys, const brook_stream* counts) {
+  return succeeds([&] { streamHistogram(input(keys), input(counts)); });
+}
+
+bool brook_unique(const brook_stream* keys, brook_stream* runKeys) {
+  return succeeds([&] { streamUnique(input(keys), output(runKeys)); });
+}
+
+bool brook_reduce_by_key(const brook_stream* keys, const brook_stream* values,
+                         brook_stream* runKeys, brook_stream* totals) {
+  return succeeds(
+      [&] { streamReduceByKey(input(keys), input(values), output(runKeys), output(totals)); });
+}
+
+bool brook_lower_bound(const brook_stream* sorted, const brook_stream* queries,
+                       brook_stream* positions) {
+  return succeeds([&] { streamLowerBound(input(sorted), input(queries), output(positions)); });
+}
+
+bool brook_upper_bound(const brook_stream* sorted, const brook_stream* queries,
+                       brook_stream* positions) {
+  return succeeds([&] { streamUpperBound(input(sorted), input(queries), output(positions)); });
+}
+
+bool brook_argmin(const brook_stream* values, size_t* position) {
+  return succeeds([&] { required(position) = streamArgMin(input(values)); });
+}
+
+bool brook_argmax(const brook_stream* values, size_t* position) {
+  return succeeds([&] { required(position) = streamArgMax(input(values)); });
+}
+
 bool brook_cluster_sets(const brook_stream* sets, const brook_stream* lengths, int capacity,
                         brook_stream* clusters, brook_stream* sizes, brook_stream* assignment) {
   return succeeds([&] {

@@ -32,6 +32,19 @@ BROOK_API bool brook_exclusive_scan(const brook_stream* values, brook_stream* su
 BROOK_API bool brook_compact(const brook_stream* values, const brook_stream* keep,
                              brook_stream* kept);
 
+/** `value` is one element. */
+BROOK_API bool brook_fill(const brook_stream* target, const void* value);
+BROOK_API bool brook_histogram(const brook_stream* keys, const brook_stream* counts);
+BROOK_API bool brook_unique(const brook_stream* keys, brook_stream* run_keys);
+BROOK_API bool brook_reduce_by_key(const brook_stream* keys, const brook_stream* values,
+                                   brook_stream* run_keys, brook_stream* totals);
+BROOK_API bool brook_lower_bound(const brook_stream* sorted, const brook_stream* queries,
+                                 brook_stream* positions);
+BROOK_API bool brook_upper_bound(const brook_stream* sorted, const brook_stream* queries,
+                                 brook_stream* positions);
+BROOK_API bool brook_argmin(const brook_stream* values, size_t* position);
+BROOK_API bool brook_argmax(const brook_stream* values, size_t* position);
+
 BROOK_API bool brook_cluster_sets(const brook_stream* sets, const brook_stream* lengths,
                                   int capacity, brook_stream* clusters, brook_stream* sizes,
                                   brook_stream* assignment);
