@@ -19,10 +19,19 @@ std::string describeWanted(const Variable& parameter) {
                        isScatter ? "a writable array" : "an array", array);
 }
 
+/// The library's templates are compiled with a program, whose kernels must not hide their
+/// built-ins.
+bool isLibraryKernel(const Function& function) {
+  const llvm::StringRef name = llvm::StringRef(function.name).split('<').first;
+  return name.starts_with("brook_") && !name.contains("::");
+}
+
 }  // namespace
 
 const Expr* Checker::call(const syntax::Expr& expr) {
   const syntax::Name name{expr.text, expr.location};
+  if (function_ && isLibraryKernel(*function_) && arityOfBuiltin(expr.text))
+    return builtinCall(expr);
   const auto symbol = lookUp(name, Sought::NoValue);
   if (const auto* type = symbol ? std::get_if<const Type*>(&*symbol) : nullptr)
     return (*type)->isError() ? invalid() : constructor(expr, *type);
