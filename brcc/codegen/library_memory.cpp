@@ -110,15 +110,23 @@ std::string Library::streamVector(Type type, const std::string& pointer, const s
                                   const std::string& condition) {
   const std::string name = typeName(type);
   const std::string plain = storeVector(type, "global", "first", "a");
-  // The empty asm keeps LLVM from merging the two stores, which would drop the hint.
+  const auto streamIn = [&](unsigned lanes) {
+    const std::string piece = typeName({type.scalar, lanes});
+    std::string text = formatv("if (bypasses && (ulong)first % sizeof({0}) == 0) {{\n", piece);
+    for (unsigned lane = 0; lane < type.lanes; lane += lanes) {
+      text += formatv("    __builtin_nontemporal_store({0}, (global {1}*)(first + {2}));\n",
+                      lanes == type.lanes ? "a" : components("a", lane, lanes), piece, lane);
+    }
+    // The empty asm keeps LLVM from merging these with the plain store, which would drop the hint.
+    return text + "    __asm__ volatile(\"\");\n  } else ";
+  };
+  std::string body = streamIn(type.lanes);
+  // The program's own memory often has only the alignment that malloc gives.
+  if (const unsigned lanes = 16 / ir::bytesOf(type.scalar); lanes < type.lanes)
+    body += streamIn(lanes);
   return call("brook_stream", "void",
               name + " a, " + pointerTo(type.scalar, "global") + " first, uint bypasses",
-              formatv("if (bypasses && (ulong)first % sizeof(a) == 0) {{\n"
-                      "    __builtin_nontemporal_store(a, (global {0}*)first);\n"
-                      "    __asm__ volatile(\"\");\n"
-                      "  } else {{\n    {1};\n  }",
-                      name, plain),
-              {value, pointer, condition});
+              body + "{\n    " + plain + ";\n  }", {value, pointer, condition});
 }
 
 std::string Library::gather(Type type, llvm::StringRef space, Type offsets, Inlining inlining,
