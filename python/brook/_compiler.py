@@ -5,6 +5,7 @@ brcc is a process of its own. Its LLVM would crash PoCL, and clash with Numba's.
 
 from __future__ import annotations
 
+import ctypes
 import hashlib
 import json
 import os
@@ -78,10 +79,19 @@ def _load(source: Source, image: bytes, messages: str) -> Unit:
     return unit or _loaded.setdefault((source, image), Unit(source, image, messages))
 
 
+def _memory_file() -> int:
+    # A Python that was built for an old C library, as conda's is, has no os.memfd_create.
+    close_on_exec = 1
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"brook", close_on_exec)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 def _open(image: bytes) -> _native.Module:
     # From memory, since a folder may forbid running code, and a file may change under its mapping.
     # The link gives it a name that no earlier module has: dlopen would return that one.
-    with open(os.memfd_create("brook"), "wb") as memory, tempfile.TemporaryDirectory() as folder:
+    with open(_memory_file(), "wb") as memory, tempfile.TemporaryDirectory() as folder:
         memory.write(image)
         memory.flush()
         link = Path(folder, hashlib.sha256(image).hexdigest() + ".so")
