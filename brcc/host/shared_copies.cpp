@@ -1,7 +1,5 @@
 #include "host/shared_copies.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include <filesystem>
 
 #include "host/declarators.h"
@@ -49,9 +47,7 @@ public:
 
 private:
   std::vector<bool> findNeeded(const KernelObjects& objects) {
-    const auto add = [&](llvm::StringRef type) {
-      for (const llvm::StringRef word : llvm::split(type, "::")) words_.insert(word);
-    };
+    const auto add = [&](llvm::StringRef type) { words_.insert(type.split('[').first); };
     for (const KernelSignature& kernel : objects.kernels) {
       for (const ParameterSignature& parameter : kernel.parameters) add(parameter.type);
       llvm::for_each(kernel.templateArguments, add);

@@ -2,6 +2,7 @@ add_library(brcc_source STATIC
   clang_invocation.cpp
   compile_object.cpp
   conditionals.cpp
+  dependencies.cpp
   half_types.cpp
   language_options.cpp
   late_directives.cpp

@@ -32,10 +32,11 @@ size_t afterKernelPrefix(const TokenView& tokens, size_t index) {
 class Outliner {
 public:
   Outliner(const PreprocessedSource& source, Diagnostics& diagnostics)
-      : files_(source.files), tokens_(source.tokens), diagnostics_(diagnostics) {}
+      : source_(source), files_(source.files), tokens_(source.tokens), diagnostics_(diagnostics) {}
 
   Outline run() && {
     for (size_t index = 0; index < tokens_.size();) index = readDeclaration(index);
+    addInnerTypeNames();
     // Host code that uses none of the library's templates need not be parsed for their sake.
     const auto isUsed = [&](llvm::StringRef name) { return outline_.hostWords.contains(name); };
     if (llvm::any_of(libraryTemplates_, isUsed)) {
@@ -129,7 +130,7 @@ private:
     const bool hasValue = shape.hasInitializer || tokens_[shape.last - 2].is("}");
     const bool isShared = shape.isTypedef || (shape.isConstant && hasValue);
     for (const size_t name : declaredNames(first, shape)) {
-      if (shape.isTypedef) outline_.typeNames.insert(tokens_[name].text);
+      if (shape.isTypedef && !isBilingual(name)) addTypeName(name);
       if (isShared) {
         range.names.push_back(tokens_[name].text);
       } else {
@@ -242,13 +243,13 @@ private:
     while (isTagKeyword(tokens_[index])) ++index;
     while (tokens_[index].isOneOf({"alignas", "["}))
       index = tokens_.next(index + (tokens_[index].is("[") ? 0 : 1));
-    const Token& tag = tokens_[index];
+    const size_t tag = index;
     while (index < range.last && !tokens_[index].isOneOf({"{", "="})) index = tokens_.next(index);
     if (index >= range.last || !tokens_[index].is("{")) return false;
 
-    if (isName(tag)) {
-      range.names.push_back(tag.text);
-      outline_.typeNames.insert(tag.text);
+    if (isName(tokens_[tag])) {
+      range.names.push_back(tokens_[tag].text);
+      addTypeName(tag);
     }
     const size_t end = tokens_.next(index);
     for (++index; isEnum && index < end; index = tokens_.next(index)) {
@@ -277,6 +278,28 @@ private:
     return names;
   }
 
+  /// For the declaration that is added next.
+  void addTypeName(size_t index) {
+    if (outline_.nestings.at(index).space.empty()) {
+      outline_.typeNames.insert(tokens_[index].text);
+    } else {
+      innerTypes_.emplace_back(outline_.ranges.size(), tokens_[index].text);
+    }
+  }
+
+  /// Any library may have a type that is named as a template is, so only those of kernels count.
+  void addInnerTypeNames() {
+    if (innerTypes_.empty()) return;
+    std::vector<bool> isKernel;
+    for (const SourceDeclaration& declaration : outline_.kernelSource.declarations)
+      isKernel.push_back(declaration.kind == SourceDeclaration::Kind::Kernel);
+    llvm::StringSet<> words;
+    const std::vector<bool> isUsed = withDependencies(source_, outline_, isKernel, words);
+    for (const auto& [declaration, name] : innerTypes_) {
+      if (isUsed[declaration]) outline_.typeNames.insert(name);
+    }
+  }
+
   void addHostName(size_t index, bool isFunction) {
     if (tokens_[index - 1].is("::")) return;
     outline_.kernelSource.hostNames.try_emplace(fullName(index),
@@ -289,6 +312,7 @@ private:
     outline_.ranges.push_back(std::move(range));
   }
 
+  const PreprocessedSource& source_;
   llvm::ArrayRef<SourceFile> files_;
   TokenView tokens_;
   Diagnostics& diagnostics_;
@@ -296,6 +320,8 @@ private:
   /// The host functions of <brook/stdlib.h> that are instantiated here, and all its host words.
   std::vector<std::string> libraryTemplates_;
   llvm::StringSet<> libraryWords_;
+  /// The types in namespaces, each after its declaration's index.
+  std::vector<std::pair<size_t, std::string>> innerTypes_;
 };
 
 }  // namespace
@@ -335,27 +361,6 @@ Outline outlineSource(const PreprocessedSource& source, Diagnostics& diagnostics
   kernels.halfTypes = halfTypesOf(source);
   outline.typeNames.insert(kernels.halfTypes.begin(), kernels.halfTypes.end());
   return outline;
-}
-
-std::vector<bool> withDependencies(const PreprocessedSource& source, const Outline& outline,
-                                   std::vector<bool> chosen, llvm::StringSet<>& words) {
-  const auto addWords = [&](const DeclarationRange& range) {
-    for (size_t token = range.first; token < range.last; ++token)
-      words.insert(source.tokens[token].text);
-  };
-  for (const auto& [index, range] : llvm::enumerate(outline.ranges)) {
-    if (chosen[index]) addWords(range);
-  }
-  const auto isWanted = [&](const std::string& name) { return words.contains(name); };
-  for (bool hasGrown = true; std::exchange(hasGrown, false);) {
-    // Backward, since a declaration mostly needs earlier ones.
-    for (size_t index = outline.ranges.size(); index-- > 0;) {
-      if (chosen[index] || llvm::none_of(outline.ranges[index].names, isWanted)) continue;
-      chosen[index] = hasGrown = true;
-      addWords(outline.ranges[index]);
-    }
-  }
-  return chosen;
 }
 
 }  // namespace brcc

@@ -28,7 +28,7 @@ struct Outline {
   /// One for each of kernelSource.declarations.
   std::vector<DeclarationRange> ranges;
   Nestings nestings;
-  /// The typedefs and tags at file scope and in namespaces, unqualified.
+  /// The typedefs and tags at file scope, and unqualified those in namespaces that kernels use.
   llvm::StringSet<> typeNames;
   /// Every word outside the kernels.
   llvm::StringSet<> hostWords;
@@ -45,8 +45,9 @@ struct Outline {
 
 Outline outlineSource(const PreprocessedSource& source, Diagnostics& diagnostics);
 
-/// Adds to `chosen`, which has a flag for each declaration, those that introduce one of `words`,
-/// and those that they all need in turn. The words of all of them are added to `words`.
+/// Adds to `chosen`, which has a flag for each declaration, those that introduce one of the full
+/// names in `words`, and those that they all need in turn. The words of all of them are added to
+/// `words`.
 std::vector<bool> withDependencies(const PreprocessedSource& source, const Outline& outline,
                                    std::vector<bool> chosen, llvm::StringSet<>& words);
 
