@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Times Brook beside ISPC, C++ and hand-written OpenCL, checks its results, and prints tables.
+"""Times Brook beside ISPC, C++, Halide and hand-written OpenCL, and checks its results.
 
-Needs `ispc` on PATH or in $ISPC (conda-forge has it), and Boost's headers for the OpenCL peer.
+Needs `ispc` on PATH or in $ISPC (conda-forge has it), Boost's headers for the OpenCL peer, and
+Halide 14 (Debian's libhalide14-0-dev) for the pipelines.
 Each figure is the best of all rounds, in milliseconds. A ratio is Brook's time over the peer's.
 """
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 HERE = Path(__file__).resolve().parent
-SUITES = ["kernels", "applications", "everyday", "fields"]
+SUITES = ["kernels", "applications", "everyday", "fields", "stencils", "pipelines"]
 TOLERANCE = 1e-4
-NATIVE, OPENCL = "ISPC or C++", "plain OpenCL"
+NATIVE, OPENCL = "peer", "plain OpenCL"
 PEERS = {"cpu": NATIVE, "opencl": OPENCL}
 CXX = ["g++", "-O2", "-w", f"-I{HERE}"]
 
@@ -28,6 +28,9 @@ def build_native(suite: str, folder: Path) -> None:
     """ISPC gets two widths, with and without any streaming stores, and keeps its best time."""
     cxx = [*CXX, "-O3", "-march=native", "-fopenmp", f"-I{folder}"]
     source = HERE / suite / "peer.ispc"
+    if (halide := HERE / suite / "peer_halide.cpp").exists():
+        run(*CXX, "-I/usr/include/halide14", halide, "-lHalide14", "-o", folder / "native")
+        return
     if not source.exists():
         run(*cxx, HERE / suite / "peer_plain.cpp", "-o", folder / "native")
         return
@@ -46,6 +49,16 @@ def build_opencl(suite: str, folder: Path) -> None:
         run(*CXX, source, "-lOpenCL", "-o", folder / "opencl")
 
 
+def parse(output: str) -> Results:
+    rows = map(str.split, output.splitlines())
+    return {name: (float(milliseconds), float(checksum)) for name, milliseconds, checksum in rows}
+
+
+def keep_best(best: Results, found: Results) -> None:
+    for name, result in found.items():
+        best[name] = min(best.get(name, result), result)
+
+
 def measure(folder: Path, devices: list[str], rounds: int) -> dict[str, Results]:
     """Runs whatever was built in the folder, in turns. The keys are devices and names of peers."""
     programs = [(device, folder / "brook") for device in devices]
@@ -56,9 +69,7 @@ def measure(folder: Path, devices: list[str], rounds: int) -> dict[str, Results]
         output = subprocess.check_output(
             program, env={**os.environ, "BRT_RUNTIME": label}, text=True
         )
-        for name, milliseconds, checksum in map(str.split, output.splitlines()):
-            result = (float(milliseconds), float(checksum))
-            best[label][name] = min(best[label].get(name, result), result)
+        keep_best(best[label], parse(output))
     return best
 
 
