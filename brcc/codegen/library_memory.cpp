@@ -112,21 +112,22 @@ std::string Library::streamVector(Type type, const std::string& pointer, const s
   const std::string plain = storeVector(type, "global", "first", "a");
   const auto streamIn = [&](unsigned lanes) {
     const std::string piece = typeName({type.scalar, lanes});
-    std::string text = formatv("if (bypasses && (ulong)first % sizeof({0}) == 0) {{\n", piece);
+    std::string text = formatv("if ((ulong)first % sizeof({0}) == 0) {{\n", piece);
     for (unsigned lane = 0; lane < type.lanes; lane += lanes) {
       text += formatv("    __builtin_nontemporal_store({0}, (global {1}*)(first + {2}));\n",
                       lanes == type.lanes ? "a" : components("a", lane, lanes), piece, lane);
     }
     // The empty asm keeps LLVM from merging these with the plain store, which would drop the hint.
-    return text + "    __asm__ volatile(\"\");\n  } else ";
+    return text + "    __asm__ volatile(\"\");\n    return;\n  }\n  ";
   };
-  std::string body = streamIn(type.lanes);
+  // This one keeps it from merging the tests, which would slow the plain store.
+  std::string body = "if (bypasses) {\n  __asm__ volatile(\"\");\n  " + streamIn(type.lanes);
   // The program's own memory often has only the alignment that malloc gives.
   if (const unsigned lanes = 16 / ir::bytesOf(type.scalar); lanes < type.lanes)
     body += streamIn(lanes);
   return call("brook_stream", "void",
               name + " a, " + pointerTo(type.scalar, "global") + " first, uint bypasses",
-              body + "{\n    " + plain + ";\n  }", {value, pointer, condition});
+              body + "}\n  " + plain + ";", {value, pointer, condition});
 }
 
 std::string Library::gather(Type type, llvm::StringRef space, Type offsets, Inlining inlining,

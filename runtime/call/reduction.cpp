@@ -132,9 +132,7 @@ public:
     }
     storeViews(call_);
     Memory result = call_.dispatch.buffers[target_.slot];
-    sourceOffset_ = input_.view.offset;
-    while (foldLevel(result)) {
-    }
+    foldInBands(result);
     commitStreams(call_);
     if (target_.variable) call_.device->download(result, 0, elementSize_, target_.variable);
   }
@@ -153,6 +151,38 @@ private:
     return true;
   }
 
+  /// Narrow tiles leave many partial results, which a CPU should fold on while they are in cache.
+  uint64_t tilesPerBand() {
+    constexpr uint64_t kBandBytes = 2 << 20;
+    constexpr uint64_t kFewestBands = 4;
+    const uint64_t tiles = axes_.back().tiles;
+    const uint64_t partialBytes = input_.window->bytes() / runLength(axes_[0]);
+    const bool hasLevels =
+        axes_[0].tileLength > 1 && axes_.back().tileLength > 1 && axes_.size() > 1;
+    if (!hasLevels || call_.device->traits().usesGpuForm ||
+        partialBytes < kFewestBands * kBandBytes)
+      return tiles;
+    return divideRoundingUp(tiles, partialBytes / kBandBytes);
+  }
+
+  /// The last band overlaps the one before it, so that it needs no other buffers from the pool.
+  void foldInBands(Memory result) {
+    const ShortList<Axis> whole = axes_;
+    const Axis outer = axes_.back();
+    const uint64_t band = tilesPerBand();
+    Memory source = call_.dispatch.buffers[input_.slot];
+    for (uint64_t next = 0; next < outer.tiles; next += band) {
+      const uint64_t first = std::min(next, outer.tiles - band);
+      axes_ = whole;
+      axes_.back().tiles = band;
+      sourceOffset_ = input_.view.offset + first * outer.tileLength * outer.sourcePitch;
+      targetOffset_ = target_.view.offset + first * outer.targetPitch;
+      call_.dispatch.buffers[input_.slot] = source;
+      while (foldLevel(result)) {
+      }
+    }
+  }
+
   /// Folds runs along the first axis that has any. Returns whether more levels must follow.
   bool foldLevel(Memory result) {
     const auto isUnfolded = [](const Axis& axis) { return axis.tileLength > 1; };
@@ -162,7 +192,7 @@ private:
     const uint64_t runs = divideRoundingUp(folded->tileLength, run);
     const bool isLast = runs == 1 && std::none_of(folded + 1, axes_.end(), isUnfolded);
 
-    Fold fold = {{}, sourceOffset_, isLast ? target_.view.offset : 0, run, folded->sourcePitch};
+    Fold fold = {{}, sourceOffset_, isLast ? targetOffset_ : 0, run, folded->sourcePitch};
     const uint64_t wholeRuns = folded->tileLength / run;
     const uint64_t rest = folded->tileLength % run;
     size_t runLoop = 0;
@@ -260,6 +290,7 @@ private:
   uint32_t elementSize_;
   ShortList<Axis> axes_;
   uint64_t sourceOffset_ = 0;
+  uint64_t targetOffset_ = 0;
   /// The results of the previous level.
   Buffer partials_;
   std::optional<FedInputs> inputs_;

@@ -10,11 +10,15 @@ namespace {
 
 using namespace ir;
 
-/// Moves the invariant instructions of a loop's own block to the end of `before`.
-void hoistFrom(Instruction& loop, std::vector<Instruction*>& before) {
-  llvm::DenseSet<const Instruction*> staying{&loop};
+/// Moves the invariant instructions of a block in a loop to the end of `before`. That includes the
+/// arms of its branches, since a test there can make an interior only if its bounds lie outside.
+void hoistFrom(Block& block, llvm::DenseSet<const Instruction*>& staying,
+               std::vector<Instruction*>& before) {
   std::vector<Instruction*> rest;
-  for (Instruction* instruction : loop.blocks[0].body) {
+  for (Instruction* instruction : block.body) {
+    if (instruction->op == Op::If && instruction->immediate != kLikely) {
+      for (Block& arm : instruction->blocks) hoistFrom(arm, staying, before);
+    }
     // A vector that is held across the loop takes registers, and a load may rely on the loop's
     // test.
     bool isInvariant = isPure(instruction->op) && !instruction->results[0]->isVector();
@@ -23,14 +27,17 @@ void hoistFrom(Instruction& loop, std::vector<Instruction*>& before) {
     (isInvariant ? before : rest).push_back(instruction);
     if (!isInvariant) staying.insert(instruction);
   }
-  loop.blocks[0].body = std::move(rest);
+  block.body = std::move(rest);
 }
 
 void hoistIn(Block& block) {
   std::vector<Instruction*> body;
   for (Instruction* instruction : block.body) {
     llvm::for_each(instruction->blocks, hoistIn);
-    if (instruction->op == Op::Loop) hoistFrom(*instruction, body);
+    if (instruction->op == Op::Loop) {
+      llvm::DenseSet<const Instruction*> staying{instruction};
+      hoistFrom(instruction->blocks[0], staying, body);
+    }
     body.push_back(instruction);
   }
   block.body = std::move(body);

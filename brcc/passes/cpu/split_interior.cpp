@@ -53,9 +53,12 @@ public:
   /// The position of the lanes, min(x, lastStep), where the last step overlaps the one before.
   const Value* lanesPosition = nullptr;
   const Value* lastStep = nullptr;
+  /// The lanes that lie before the end of the row, min(end - x, step).
+  const Value* lanesLeft = nullptr;
   /// Each is invariant, or compares the position with a bound that is.
   llvm::SetVector<const Value*> tests;
 
+  const Value* end() const { return exit->operands[0]->definer->operands[0]; }
   bool isInvariant(const Value* value) const { return !inside_.contains(value->definer); }
   bool isPosition(const Value* value) const { return value == position || value == lanesPosition; }
 
@@ -77,12 +80,17 @@ private:
 
   void findOverlap() {
     for (const Instruction* each : body_->body) {
-      if (each->op != Op::Min || !llvm::is_contained(each->operands, position)) continue;
+      if (each->op != Op::Min) continue;
+      const Instruction* rest = each->operands[0]->resultOf(Op::Sub);
+      if (rest && rest->operands[0] == end() && rest->operands[1] == position &&
+          each->operands[1]->isConstant(step)) {
+        lanesLeft = each->results[0];
+      }
       const Value* bound = each->operands[each->operands[0] == position ? 1 : 0];
-      if (!isInvariant(bound)) continue;
+      if (lastStep || !llvm::is_contained(each->operands, position) || !isInvariant(bound))
+        continue;
       lanesPosition = each->results[0];
       lastStep = bound;
-      return;
     }
   }
 
@@ -124,6 +132,7 @@ public:
 
   const Value* map(const Value* old) override {
     if (interior_ && old == interior_->lanesPosition) old = interior_->position;
+    if (interior_ && old == interior_->lanesLeft) return b.constant(old->type, interior_->step);
     return interior_ && interior_->tests.contains(old) ? b.boolean(true) : Rewriter::map(old);
   }
 
@@ -140,7 +149,7 @@ private:
       return copyLikely(instruction);
     const std::optional<Row> row = interior_ || isCold_ ? std::nullopt : Row::match(instruction);
     if (!row) return copy(instruction);
-    const Value* end = map(row->exit->operands[0]->definer->operands[0]);
+    const Value* end = map(row->end());
     const Stretch stretch = interiorOf(*row);
     const Block& body = instruction.blocks[0];
 
@@ -168,6 +177,7 @@ private:
     Stretch stretch{b.boolean(true), b.constant(Scalar::I64, INT64_MIN),
                     b.constant(Scalar::I64, INT64_MAX - row.step)};
     if (row.lastStep) stretch.last = b.min(stretch.last, map(row.lastStep));
+    if (row.lanesLeft) stretch.last = b.min(stretch.last, b.sub(map(row.end()), row.step));
     for (const Value* test : row.tests) {
       if (row.isInvariant(test)) {
         stretch.holds = b.bitAnd(stretch.holds, map(test));
