@@ -53,7 +53,8 @@ bool isPosition(const Value* coordinate, unsigned axis, const Value*& extent) {
   return position && position->immediate == axis;
 }
 
-/// Loads clamp x for the sake of the lanes past the end of a row, which changes no instance's x.
+}  // namespace
+
 const Value* withoutClamp(const Value* x, const Value* extent) {
   const Instruction* least = x ? x->resultOf(Op::Min) : nullptr;
   for (size_t i = 0; least && i < 2; ++i) {
@@ -64,8 +65,6 @@ const Value* withoutClamp(const Value* x, const Value* extent) {
   }
   return x;
 }
-
-}  // namespace
 
 const Value* Coordinates::extent(Context& context, unsigned axis) const {
   const uint64_t view = offset->payload - offsetof(View, offset);
@@ -119,6 +118,7 @@ OwnElements findOwnElements(const Function& function) {
     if (!found) return;
     OwnElement own{*found};
     const Value* depth = nullptr;
+    // Loads clamp x for the sake of the lanes past the end of a row, which changes no instance's x.
     if (isPosition(withoutClamp(own.at[0], own.extent(*function.context, 0)), 0, own.width) &&
         isPosition(own.at[1], 1, own.height) && isPosition(own.at[2], 2, depth) &&
         isPosition(own.at[3], 3, depth) && !own.width == !own.height) {

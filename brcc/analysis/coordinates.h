@@ -28,6 +28,9 @@ struct Coordinates {
 /// Nothing for an array, or for a buffer that is not indexed through its View.
 std::optional<Coordinates> coordinatesOf(const ir::Instruction& access, ir::Context& context);
 
+/// A coordinate, which may be null, as it was before it was limited to the last of `extent`.
+const ir::Value* withoutClamp(const ir::Value* x, const ir::Value* extent);
+
 /// The element of an input or an output that belongs to the instance.
 struct OwnElement : Coordinates {
   /// The extents that an input is resized from along x and y. Null for an output.

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
 
 namespace brcc::codegen {
 namespace {
@@ -80,13 +81,13 @@ std::string Library::definitions() const {
 /// A device that lacks an extension still has to build the kernels that do without it.
 void Library::define(const std::string& text) {
   if (!defined_.insert(text).second) return;
-  std::string guarded = text;
-  for (const auto& [use, guard] :
-       {std::pair{"double", "cl_khr_fp64"}, {"atom_", "BROOK_LONG_ATOMICS"}}) {
-    if (!dialect_.isNative() && llvm::StringRef(text).contains(use))
-      guarded = formatv("#ifdef {0}\n{1}#endif\n", guard, guarded).str();
-  }
-  text_ += guarded;
+  if (dialect_.isNative()) return void(text_ += text);
+  std::string needs;
+  if (llvm::StringRef(text).contains("double")) needs += " && defined(cl_khr_fp64)";
+  if (llvm::StringRef(text).contains("atom_")) needs += " && defined(BROOK_LONG_ATOMICS)";
+  // The program of a chain holds the sources of several modules.
+  text_ += formatv("#if !defined(BROOK_HAS_{0:x-}){1}\n#define BROOK_HAS_{0:x-}\n{2}#endif\n",
+                   llvm::xxh3_64bits(text), needs, text);
 }
 
 std::string Library::call(const std::string& name, const std::string& result,

@@ -54,6 +54,9 @@ public:
   // mostly lie near each other, as they do at the ends of a row. They are never inlined.
   std::string gatherNear(ir::Type type, llvm::StringRef space, ir::Type offsets,
                          Arguments arguments);
+  /// The same where the first element starts a gather, which may be a short table. That is inlined.
+  std::string gatherFromTable(ir::Type type, llvm::StringRef space, ir::Type offsets,
+                              Arguments arguments);
   std::string scatterNear(ir::Type type, llvm::StringRef space, ir::Type offsets,
                           Arguments arguments);
 

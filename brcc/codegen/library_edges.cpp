@@ -89,6 +89,31 @@ std::string Library::gatherNear(Type type, llvm::StringRef space, Type offsets,
               addressing(type, space, offsets), body, arguments, Inlining::Never);
 }
 
+std::string Library::gatherFromTable(Type type, llvm::StringRef space, Type offsets,
+                                     Arguments arguments) {
+  const unsigned lanes = permutedLanes(type, dialect_.vectorBytes);
+  if (lanes < kFewestPermuted) return gatherNear(type, space, offsets, arguments);
+  const Type window{type.scalar, lanes};
+  std::vector<std::string> parts;
+  for (unsigned first = 0; first < type.lanes; first += lanes) {
+    parts.push_back(formatv("__builtin_shufflevector(table, __builtin_convertvector({0}, {1}))",
+                            components("offsets", first, lanes),
+                            typeName({ir::unsignedOf(type.scalar), lanes})));
+  }
+  const std::string fits =
+      formatv("__builtin_convertvector(offsets < {0}, int{1})", lanes, type.lanes);
+  return call(
+      nameFor("gather_table", type, space, offsets), typeName(type),
+      addressing(type, space, offsets),
+      formatv("if ((ulong)first % {0} > {1} || !{2})\n    return {3};\n  {4} table = {5};\n  "
+              "return ({6})({7});",
+              kSmallestPage, kSmallestPage - lanes * ir::bytesOf(type.scalar),
+              quantifier(/*isAny=*/false, {Scalar::Bool, type.lanes}, fits),
+              gatherNear(type, space, offsets, {"first", "stride", "offsets"}), typeName(window),
+              loadVector(window, space, "first"), typeName(type), llvm::join(parts, ", ")),
+      arguments);
+}
+
 std::string Library::scatterNear(Type type, llvm::StringRef space, Type offsets,
                                  Arguments arguments) {
   const unsigned lanes = std::min(type.lanes, dialect_.vectorBytes / ir::bytesOf(type.scalar));

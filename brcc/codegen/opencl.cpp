@@ -28,42 +28,63 @@ std::string printBlock(const std::string& name, const Printer& printer, uint64_t
   return text + "} " + name + ";\n\n";
 }
 
-std::string printEntry(const EntryPoint& entry, Dialect dialect, Library& library) {
-  const ir::Function& function = entry.function;
-  Printer printer(function, dialect, library);
-  const std::string body = printer.body();
-  const std::string block = entry.symbol + "_args";
-
-  std::string parameters;
-  std::string preamble = formatv("  const {0}* args = &block;\n", block);
-  std::string head;
-  for (const ir::Memory* buffer : function.buffers) {
-    parameters += formatv(", {0} {1}", printer.pointerType(*buffer), printer.nameOf(*buffer));
+/// Statements that name the buffers, each of which is `source` with its number for {0}.
+std::string nameBuffers(const ir::Function& function, Printer& printer, const char* source) {
+  std::string text;
+  for (const auto [i, buffer] : llvm::enumerate(function.buffers)) {
+    text += formatv("  {0} {1} = ({0}){2};\n", printer.pointerType(*buffer),
+                    printer.nameOf(*buffer), formatv(source, i));
   }
+  return text;
+}
+
+/// All of an entry's definition that stands before its statements.
+std::string printOpening(const EntryPoint& entry, Dialect dialect, Printer& printer) {
+  const ir::Function& function = entry.function;
   if (dialect.isNative()) {
     // `static 1` says that the block can be read anywhere, so a load in a branch may leave a loop.
-    head = formatv(
-        "void {0}(const {1} args[restrict static 1], global uchar* const* buffers, ulong begin, "
-        "ulong end)",
-        entry.symbol, block);
-    preamble.clear();
-    for (const auto [i, buffer] : llvm::enumerate(function.buffers)) {
-      preamble += formatv("  {0} {1} = ({0})buffers[{2}];\n", printer.pointerType(*buffer),
-                          printer.nameOf(*buffer), i);
-    }
-  } else {
-    const auto& group = function.group;
-    if (dialect.isGpu() && function.isGrouped()) {
-      head = formatv("__attribute__((reqd_work_group_size({0}, {1}, {2})))\n", group[0], group[1],
-                     group[2]);
-    }
-    head += formatv("kernel void {0}({1} block{2})", entry.symbol, block, parameters);
-    if (!dialect.isGpu()) {
-      preamble += formatv("  ulong begin = get_global_id(0) * {0}, end = begin + {0};\n",
-                          printer.use(ir::LaunchValues(*function.context).grain()));
-    }
+    return formatv(
+        "void {0}(const {0}_args args[restrict static 1], global uchar* const* buffers, "
+        "ulong begin, ulong end) {{\n{1}",
+        entry.symbol, nameBuffers(function, printer, "buffers[{0}]"));
   }
-  return printBlock(block, printer, function.blockSize) + head + " {\n" + preamble + body + "}\n";
+  std::string buffers;
+  for (const ir::Memory* buffer : function.buffers)
+    buffers += formatv(", {0} {1}", printer.pointerType(*buffer), printer.nameOf(*buffer));
+  if (entry.shape == EntryPoint::Shape::Element) {
+    return formatv(
+        "static __attribute__((always_inline))\nvoid {0}({0}_args* args{1}, ulong begin) {{\n",
+        entry.symbol, buffers);
+  }
+  const std::string kernel =
+      formatv("kernel void {0}({0}_args block{1}) {{\n  const {0}_args* args = &block;\n",
+              entry.symbol, buffers);
+  if (!dialect.isGpu()) {
+    return formatv(
+        "#ifdef BROOK_AS_STEP\n"
+        "static __attribute__((noinline))\n"
+        "void {0}(const {0}_args* args{1}, ulong begin, ulong end) {{\n"
+        "#else\n{2}  ulong begin = get_global_id(0) * {3}, end = begin + {3};\n#endif\n",
+        entry.symbol, buffers, kernel, printer.use(ir::LaunchValues(*function.context).grain()));
+  }
+  const auto& group = function.group;
+  const std::string attribute =
+      function.isGrouped() ? formatv("__attribute__((reqd_work_group_size({0}, {1}, {2})))\n",
+                                     group[0], group[1], group[2])
+                                 .str()
+                           : "";
+  if (entry.shape == EntryPoint::Shape::Whole) return attribute + kernel;
+  return formatv("{0}kernel void {1}(BROOK_CHAIN_PARAMETERS) {{\n  BROOK_UNPACK({1}_args)\n{2}",
+                 attribute, entry.symbol, nameBuffers(function, printer, "BROOK_BUFFER_{0}"));
+}
+
+std::string printEntry(const EntryPoint& entry, Dialect dialect, Library& library) {
+  Printer printer(entry.function, dialect, library);
+  printer.feed(entry.fed);
+  const std::string body = printer.body();
+  const std::string opening = printOpening(entry, dialect, printer);
+  return printBlock(entry.symbol + "_args", printer, entry.function.blockSize) + opening + body +
+         "}\n";
 }
 
 std::string printForDriver(const EntryPoint& entry, Dialect dialect, Library& library) {
@@ -73,6 +94,9 @@ std::string printForDriver(const EntryPoint& entry, Dialect dialect, Library& li
     kernel += "#else\n" + printEntry({entry.symbol, *entry.withoutDoubles}, dialect, library);
   if (needs.doubles) kernel = "#ifdef cl_khr_fp64\n" + kernel + "#endif\n";
   if (needs.longAtomics) kernel = "#ifdef BROOK_LONG_ATOMICS\n" + kernel + "#endif\n";
+
+  if (entry.shape != EntryPoint::Shape::Whole)
+    return formatv("#ifdef BROOK_ALONE_{0}\n{1}#endif\n", entry.symbol, kernel);
 
   // OpenCL 1.2 promises this much shared memory, and drivers take some of it for themselves.
   constexpr uint32_t kSureBytes = 32 * 1024;

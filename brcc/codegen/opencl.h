@@ -13,6 +13,12 @@ struct EntryPoint {
   ir::Function function;
   /// What stands in for it on a device without doubles, if only the passes brought those in.
   std::optional<ir::Function> withoutDoubles = std::nullopt;
+
+  /// The other two are parts of a chain in the GPU form. See Note [Steps] in brook/abi.h.
+  enum class Shape : uint8_t { Whole, Element, Fed };
+  Shape shape = Shape::Whole;
+  /// The inputs that a chain supplies.
+  std::vector<const ir::Memory*> fed = {};
 };
 
 /// The extensions that a function cannot do without.

@@ -38,14 +38,17 @@ bool isVectorElement(const Memory& memory) {
   return isHomogeneous(memory) && (memory.fields.size() == 2 || memory.fields.size() == 4);
 }
 
-/// Clang for AMD copies a parameter that is indexed, but lets a kernel see where it came from.
+/// Clang for AMD copies a parameter that is indexed, but lets a kernel see where it came from. The
+/// block of a step is no parameter.
 std::string pointerIntoBlock(const Memory& array, const std::string& name) {
   const auto declaration = [&](const char* space, const char* block) -> std::string {
     return formatv("  {0} {1}* {2} = ({0} {1}*)(({0} uchar*){3} + {4});\n", space,
                    typeName(array.fields[0].scalar), name, block, array.fields[0].offset);
   };
-  return "#ifdef __AMDGCN__\n" + declaration("constant", "__builtin_amdgcn_kernarg_segment_ptr()") +
-         "#else\n" + declaration("const", "args") + "#endif\n";
+  if (!array.isReadOnly) return declaration("private", "args");
+  return "#if defined(__AMDGCN__) && !defined(BROOK_AS_STEP)\n" +
+         declaration("constant", "__builtin_amdgcn_kernarg_segment_ptr()") + "#else\n" +
+         declaration("const", "args") + "#endif\n";
 }
 
 }  // namespace
@@ -144,6 +147,16 @@ void Printer::moveInWords(const Instruction& access) {
   }
 }
 
+void Printer::loadFed(const Instruction& load) {
+  const auto slot = llvm::find(function_.buffers, load.memory) - function_.buffers.begin();
+  for (const auto [result, field] : llvm::zip(load.results, load.fields)) {
+    const Type bits{unsignedOf(result->scalar())};
+    const std::string number = formatv("({0})BROOK_FED({1}, {2}, {3})", typeName(bits), slot,
+                                       load.memory->fields[field].offset, use(load.operands[0]));
+    define(result, asType(number, bits, result->type));
+  }
+}
+
 void Printer::loadLanes(const Instruction& load) {
   const Memory& memory = *load.memory;
   const Type chunk{memory.fields[0].scalar, load.results[0]->type.lanes};
@@ -184,6 +197,7 @@ void Printer::storeLanes(const Instruction& store) {
                        : library_.storeVector(chunk, dialect_.addressSpace(memory), pointer, value))
            << ";\n";
   }
+  if (store.immediate == kSpill) line() << "__asm__(\"\" : \"+m\"(" << nameOf(memory) << "));\n";
 }
 
 /// One load for each lane's float4, and a transposition, beats four loads for each.
@@ -216,6 +230,7 @@ void Printer::perLane(const Instruction& access, Op op, Type offsetsType,
   const auto inlining = isCold ? Library::Inlining::Never : Library::Inlining::Always;
   const bool isNear =
       isCold && access.memory->elementSize == bytesOf(access.memory->fields[0].scalar);
+  const bool isTable = isNear && access.operands[0]->kind == Value::Kind::Argument;
   const auto stored = llvm::ArrayRef(access.operands).take_back(access.fields.size());
   for (const auto [i, field] : llvm::enumerate(access.fields)) {
     std::vector<std::string> arguments{address(access, field),
@@ -224,8 +239,9 @@ void Printer::perLane(const Instruction& access, Op op, Type offsetsType,
     if (op == Op::Gather) {
       const Type type = access.results[i]->type;
       define(access.results[i],
-             isNear ? library_.gatherNear(type, space, offsetsType, arguments)
-                    : library_.gather(type, space, offsetsType, inlining, arguments));
+             isTable  ? library_.gatherFromTable(type, space, offsetsType, arguments)
+             : isNear ? library_.gatherNear(type, space, offsetsType, arguments)
+                      : library_.gather(type, space, offsetsType, inlining, arguments));
     } else {
       const Type type = stored[i]->type;
       arguments.push_back(use(stored[i]));
@@ -248,6 +264,7 @@ void Printer::memory(const Instruction& access) {
   };
   switch (access.op) {
   case Op::Load:
+    if (llvm::is_contained(fed_, &memory)) return loadFed(access);
     if (dialect_.isGpu() && isShuffled(memory)) return moveInWords(access);
     for (const auto [result, field] : llvm::zip(access.results, access.fields))
       define(result, "*" + address(access, field));
@@ -267,6 +284,7 @@ void Printer::memory(const Instruction& access) {
     return perLane(access, Op::Scatter, steps,
                    {consecutive(), formatv("(int{0})(-1)", steps.lanes)});
   case Op::Gather:
+    if (memory.elementSize <= memory.fields.back().offset) return gatherNeighbours(access);
     if (gathersWholeElements(access)) return;
     return perLane(access, Op::Gather, rest[0]->type, uses(rest));
   case Op::Scatter: return perLane(access, Op::Scatter, rest[0]->type, uses(rest.take_front(2)));

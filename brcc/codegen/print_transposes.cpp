@@ -40,6 +40,32 @@ std::vector<std::string> Printer::transpose(Type type, std::vector<std::string> 
   return rows;
 }
 
+/// Loads four numbers for each lane, and gives a vector for each of the four.
+std::vector<std::string> Printer::loadColumns(const Instruction& load,
+                                              llvm::function_ref<std::string(unsigned)> pointerOf) {
+  const Type type{load.memory->fields[0].scalar, load.results[0]->type.lanes};
+  std::vector<std::string> rows;
+  for (unsigned row = 0; row < kSide; ++row) {
+    std::vector<std::string> parts;
+    for (unsigned lane = row; lane < type.lanes; lane += kSide) {
+      parts.push_back(library_.loadVector({type.scalar, kSide}, dialect_.addressSpace(*load.memory),
+                                          pointerOf(lane)));
+    }
+    rows.push_back(temporary(type, "(" + typeName(type) + ")(" + llvm::join(parts, ", ") + ")"));
+  }
+  return transpose(type, rows);
+}
+
+/// Its memory's elements overlap: each has the numbers of four of the buffer's.
+void Printer::gatherNeighbours(const Instruction& gather) {
+  const std::vector<std::string> columns = loadColumns(gather, [&](unsigned lane) {
+    return nameOf(*gather.memory) + " + " + use(gather.operands[0]) + " + " +
+           component(use(gather.operands[1]), lane);
+  });
+  for (const auto [result, field] : llvm::zip(gather.results, gather.fields))
+    define(result, columns[field]);
+}
+
 void Printer::loadTransposed(const Instruction& load) {
   const Memory& memory = *load.memory;
   const Type type{memory.fields[0].scalar, load.results[0]->type.lanes};
@@ -48,16 +74,8 @@ void Printer::loadTransposed(const Instruction& load) {
     const unsigned first = firstFieldOf(field / kSide, memory);
     std::vector<std::string>& columns = blocks[first];
     if (columns.empty()) {
-      for (unsigned row = 0; row < kSide; ++row) {
-        std::vector<std::string> parts;
-        for (unsigned lane = row; lane < type.lanes; lane += kSide) {
-          parts.push_back(library_.loadVector({type.scalar, kSide}, dialect_.addressSpace(memory),
-                                              number(load, lane * memory.fields.size() + first)));
-        }
-        columns.push_back(
-            temporary(type, "(" + typeName(type) + ")(" + llvm::join(parts, ", ") + ")"));
-      }
-      columns = transpose(type, columns);
+      columns = loadColumns(
+          load, [&](unsigned lane) { return number(load, lane * memory.fields.size() + first); });
     }
     define(result, asType(columns[field - first], type, result->type));
   }

@@ -14,6 +14,9 @@ class Printer {
 public:
   Printer(const ir::Function& function, Dialect dialect, Library& library);
 
+  /// Has loads from these buffers ask a chain instead. See Note [Steps] in brook/abi.h.
+  void feed(llvm::ArrayRef<const ir::Memory*> buffers) { fed_ = buffers; }
+
   /// The statements. They expect `args`, the buffers, and on a CPU `begin` and `end`.
   std::string body();
 
@@ -57,6 +60,7 @@ private:
   std::string number(const ir::Instruction& access, size_t offset);
   void memory(const ir::Instruction& access);
   void moveInWords(const ir::Instruction& access);
+  void loadFed(const ir::Instruction& load);
   void loadLanes(const ir::Instruction& load);
   void storeLanes(const ir::Instruction& store);
   void perLane(const ir::Instruction& access, ir::Op op, ir::Type offsetsType,
@@ -65,6 +69,9 @@ private:
 
   // print_transposes.cpp
   std::vector<std::string> transpose(ir::Type type, std::vector<std::string> rows);
+  std::vector<std::string> loadColumns(const ir::Instruction& load,
+                                       llvm::function_ref<std::string(unsigned)> pointerOf);
+  void gatherNeighbours(const ir::Instruction& gather);
   void loadTransposed(const ir::Instruction& load);
   void storeTransposed(const ir::Instruction& store, llvm::ArrayRef<std::string> fields);
 
@@ -77,6 +84,7 @@ private:
   unsigned nameCount_ = 0;
   /// The statement that leaves the innermost loop.
   std::string exit_;
+  llvm::ArrayRef<const ir::Memory*> fed_;
   bool hasStreamed_ = false;
   llvm::DenseMap<const ir::Value*, std::string> names_;
   llvm::MapVector<const ir::Memory*, std::string> memories_;

@@ -24,20 +24,20 @@ constexpr uint64_t kTurnsOfALoop = 32;
 /// Keeps the products of deeply nested loops from overflowing.
 constexpr uint64_t kGreatestCost = uint64_t{1} << 48;
 
-uint64_t costOf(const Instruction& instruction) {
+uint64_t costOf(const Instruction& instruction, InstructionTest counts) {
   uint64_t cost = kOps[static_cast<size_t>(instruction.op)].cost;
   if (instruction.memory) cost *= instruction.fields.size();
   switch (instruction.op) {
   case Op::Gather:
   case Op::Scatter:
   case Op::AtomicLanes: return cost * instruction.operands[1]->type.lanes;
-  case Op::Loop: return kTurnsOfALoop * (cost + costOf(instruction.blocks[0]));
+  case Op::Loop: return kTurnsOfALoop * (cost + costOf(instruction.blocks[0], counts));
   case Op::If:
-    if (instruction.immediate == kLikely) return cost + costOf(instruction.blocks[0]);
+    if (instruction.immediate == kLikely) return cost + costOf(instruction.blocks[0], counts);
     break;
   default: break;
   }
-  for (const Block& block : instruction.blocks) cost += costOf(block);
+  for (const Block& block : instruction.blocks) cost += costOf(block, counts);
   return cost;
 }
 
@@ -150,9 +150,10 @@ bool isSpeculable(const Instruction& instruction) {
   });
 }
 
-uint64_t costOf(const Block& block) {
+uint64_t costOf(const Block& block, InstructionTest counts) {
   uint64_t cost = 0;
-  for (const Instruction* instruction : block.body) cost += costOf(*instruction);
+  for (const Instruction* instruction : block.body)
+    if (!counts || counts(*instruction)) cost += costOf(*instruction, counts);
   return std::min(cost, kGreatestCost);
 }
 

@@ -70,6 +70,8 @@ inline constexpr uint64_t kLikely = 1;
 inline constexpr uint64_t kCold = 1;
 /// A Loop that the driver is asked to unroll. No pass keeps this, so it is set last.
 inline constexpr uint64_t kUnrolled = 1;
+/// A StoreLanes whose lanes are then loaded one by one, which is quicker than extracting them.
+inline constexpr uint64_t kSpill = 1;
 
 /// The bits after the point in the reciprocal that Wrap takes.
 inline constexpr unsigned kWrapShift = 20;
@@ -213,8 +215,9 @@ bool contains(const Instruction& instruction, Op op);
 
 /// Whether it depends on its operands alone, has no effect, and always ends.
 bool isSpeculable(const Instruction& instruction);
+using InstructionTest = llvm::function_ref<bool(const Instruction&)>;
 /// An estimate in simple operations, which counts a loop as several turns.
-uint64_t costOf(const Block& block);
+uint64_t costOf(const Block& block, InstructionTest counts = {});
 /// The length of its code, in instructions and the fields that they move.
 uint64_t sizeOf(const Block& block);
 

@@ -60,7 +60,10 @@ CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
   if (hasFailed() || entries_.empty()) return;
 
   const ir::Function& main = entries_[0].forCpu;
-  if (!function.isReduce) accumulated_ = analysis::findAccumulated(main);
+  if (!function.isReduce) {
+    accumulated_ = analysis::findAccumulated(main);
+    findFootprints(main);
+  }
   passes::checkBarriers(main, diagnostics);
   if (!hasFailed() && passes::stackBytes(main) > limits::kStackBytes) {
     diagnostics.report(function.location, Diag::ArraysTooLarge, function.name, limits::kStackBytes);
@@ -94,8 +97,10 @@ void CompiledKernel::addOperatorGroup() {
 }
 
 void CompiledKernel::addTermEntries() {
-  const uint64_t cost = ir::costOf(prepared(lower::lowerElement(kernel_)).body);
+  const uint64_t cost = ir::costOf(prepared(lower::lowerElement(kernel_, 1)).body);
   if (hasFailed()) return;
+  if (layout_.find(Role::Gather))
+    findFootprints(prepared(lower::lowerElement(kernel_, brook::abi::kMaxRank)));
   add(Use::Main, "", lower::lowerTerms(kernel_, cost));
   const ir::Function forCpu = prepared(lower::lowerGroupTerms(kernel_, kCpuFoldGroup, cost));
   if (hasFailed()) return;
@@ -116,6 +121,20 @@ void CompiledKernel::addTermEntries() {
   if (hasOperatorParameters(function_)) add(Use::InOrder, "_in_order", lower::lowerFold(kernel_));
 }
 
+void CompiledKernel::findFootprints(const ir::Function& instance) {
+  for (const lower::Slot& slot : layout_.slots) {
+    if (slot.role != Role::Gather) continue;
+    footprints_[&slot] = analysis::findFootprint(instance, *slot.buffer);
+    kernel_.diagnostics.report(slot.variable->location, Diag::FootprintRemark, slot.name,
+                               analysis::describe(footprints_[&slot], slot.variable->sizes.size()));
+  }
+}
+
+const analysis::Footprint* CompiledKernel::footprint(const lower::Slot& slot) const {
+  const auto found = footprints_.find(&slot);
+  return found == footprints_.end() ? nullptr : &found->second;
+}
+
 const CompiledKernel::Entry* CompiledKernel::entry(Use use) const {
   const auto found = llvm::find_if(entries_, [&](const Entry& each) { return each.use == use; });
   return found == entries_.end() ? nullptr : &*found;
@@ -126,6 +145,35 @@ ir::Function CompiledKernel::withBoundedPushes(ir::Function scheduled) const {
     if (slot.role == Role::Vout) passes::boundPushes(scheduled, slot.buffer, slot.offset);
   }
   return scheduled;
+}
+
+std::optional<codegen::EntryPoint> CompiledKernel::stepFor(const Entry& entry,
+                                                           const ir::Function& general) const {
+  codegen::EntryPoint step{entry.symbol + "_step", general};
+  if (function_.isReduce) {
+    step.shape = codegen::EntryPoint::Shape::Fed;
+    for (const lower::Slot& slot : layout_.slots)
+      if (slot.role == Role::Input) step.fed.push_back(slot.buffer);
+    const bool isFirstLevel =
+        entry.use == Use::Helper || (entry.use == Use::Main && !termsOf(reducer_));
+    return isFirstLevel ? std::optional(step) : std::nullopt;
+  }
+  if (layout_.find(Role::Cursors) || analysis::workOf(entry.forGpu) > brook::abi::kMostFusedWork)
+    return std::nullopt;
+  passes::ElementPlaces places;
+  uint32_t end = layout_.blockSize;
+  for (const lower::Slot& slot : layout_.slots) {
+    if (slot.role != Role::Input && slot.role != Role::Output) continue;
+    places[slot.buffer] =
+        std::exchange(end, end + llvm::alignTo(slot.type->size, alignof(uint64_t)));
+  }
+  const std::optional<ir::Function> element =
+      passes::compileElement(entry.forGpu, {.fastMath = fastMath_}, places);
+  if (!element) return std::nullopt;
+  step.shape = codegen::EntryPoint::Shape::Element;
+  step.function = *element;
+  step.function.blockSize = end;
+  return step;
 }
 
 std::vector<codegen::EntryPoint> CompiledKernel::compileForGpu() {
@@ -154,6 +202,10 @@ std::vector<codegen::EntryPoint> CompiledKernel::compileForGpu() {
       entry.denseSymbol = entry.symbol + "_dense";
       entry.denseWidth = forms.dense->width;
       lean.push_back({entry.denseSymbol, forms.dense->function});
+    }
+    if (const std::optional<codegen::EntryPoint> step = stepFor(entry, forms.general)) {
+      entry.stepSymbol = step->symbol;
+      lean.push_back(*step);
     }
   }
   llvm::append_range(compiled, lean);

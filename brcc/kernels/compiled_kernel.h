@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "analysis/accumulation.h"
+#include "analysis/footprints.h"
 #include "codegen/opencl.h"
 #include "kernels/kernel_unit.h"
 #include "lower/entries.h"
@@ -33,6 +34,8 @@ public:
     std::string leanSymbol = {};
     std::string denseSymbol = {};
     uint32_t denseWidth = 0;
+    /// See Note [Steps].
+    std::string stepSymbol = {};
   };
 
   /// Lowers the kernel and reports the errors that only then show. `id` is unique in the file.
@@ -50,7 +53,7 @@ public:
   /// Why it cannot reduce, if it is a reduce function that cannot.
   llvm::StringRef refusal() const { return reducer_ ? reducer_->refusal : llvm::StringRef(); }
 
-  /// The general form of each entry comes first, and then the lean ones.
+  /// The general form of each entry comes first, and then the lean ones and the steps.
   std::vector<codegen::EntryPoint> compileForGpu();
   std::vector<codegen::EntryPoint> compileForCpuDriver(passes::Target target);
   /// With the exclusive form, which drivers do not run.
@@ -59,6 +62,9 @@ public:
   /// The scatters that its main entry has an exclusive form for. See Note [Accumulated scatters].
   const analysis::Accumulated& accumulated() const { return accumulated_; }
   std::string exclusiveSymbol() const { return entries_[0].symbol + "_exclusive"; }
+
+  /// Null unless it is a gather, and its kernel has positions. See Note [Footprints].
+  const analysis::Footprint* footprint(const lower::Slot& slot) const;
 
   bool reads(const lower::Slot& slot) const;
   bool usesPosition() const;
@@ -73,6 +79,8 @@ private:
   void addTermEntries();
   std::vector<codegen::EntryPoint> compileForCpu(passes::Target target);
   ir::Function withBoundedPushes(ir::Function scheduled) const;
+  std::optional<codegen::EntryPoint> stepFor(const Entry& entry, const ir::Function& general) const;
+  void findFootprints(const ir::Function& instance);
 
   const sema::Function& function_;
   /// Null unless it is a reduce function.
@@ -86,6 +94,7 @@ private:
   lower::Kernel kernel_;
   std::vector<Entry> entries_;
   analysis::Accumulated accumulated_;
+  std::map<const lower::Slot*, analysis::Footprint> footprints_;
 };
 
 }  // namespace brcc

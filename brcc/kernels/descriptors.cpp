@@ -61,10 +61,11 @@ public:
   void kernel(const CompiledKernel& kernel) {
     std::string parameters;
     for (const lower::Slot& slot : kernel.layout().slots) {
-      parameters += formatv("    {{{0}, Role::{1}, {2}, {3}, &{4}, {5}, Accumulation::{6}},\n",
-                            quoted(slot.name), kRoleNames[static_cast<size_t>(slot.role)],
-                            kernel.reads(slot), slot.variable ? slot.variable->sizes.size() : 0,
-                            type(*slot.type), slot.offset, accumulationOf(kernel, slot));
+      parameters +=
+          formatv("    {{{0}, Role::{1}, {2}, {3}, &{4}, {5}, Accumulation::{6}, {7}},\n",
+                  quoted(slot.name), kRoleNames[static_cast<size_t>(slot.role)], kernel.reads(slot),
+                  slot.variable ? slot.variable->sizes.size() : 0, type(*slot.type), slot.offset,
+                  accumulationOf(kernel, slot), footprint(kernel, slot));
     }
     const std::string reports = sites(kernel);
     const CompiledKernel::Entry* main = kernel.entry(Use::Main);
@@ -78,13 +79,14 @@ public:
         "[[maybe_unused]] constexpr Kernel {0} = {{\n"
         "    &module_data, {1}, {11:x}u, KernelKind::{2}, {3}, {4}, {5}, {12}, {6}, {7},\n"
         "    {0}_parameters,\n"
-        "    {8},\n    {9},\n    {10},\n    {13},\n    {14},\n    {15}};\n",
+        "    {8},\n    {9},\n    {10},\n    {13},\n    {14},\n    {15}, {16}u};\n",
         kernel.id(), quoted(sema::displayName(kernel.function())), kind, kernel.usesPosition(),
         needs.doubles, needs.longAtomics, kernel.layout().blockSize, kernel.layout().slots.size(),
         entry(main, kernel.accumulated().empty() ? "" : functions(kernel.exclusiveSymbol())),
         entry(kernel.entry(Use::Helper)), reports, module_.digests.lookup(kernel.id()),
         module_.isChecked, entry(kernel.entry(Use::Join)), entry(kernel.entry(Use::InOrder)),
-        kernel.refusal().empty() ? "nullptr" : quoted(kernel.refusal()));
+        kernel.refusal().empty() ? "nullptr" : quoted(kernel.refusal()),
+        main ? std::min<uint64_t>(analysis::workOf(main->forCpu), UINT32_MAX) : 0);
   }
 
 private:
@@ -110,6 +112,33 @@ private:
     return formatv("{0}, {1}_sites, {2}", kernel.sites().size(), kernel.id(), kernel.prints());
   }
 
+  /// Prints the tables, and gives the member of the parameter.
+  std::string footprint(const CompiledKernel& kernel, const lower::Slot& slot) {
+    const analysis::Footprint* footprint = kernel.footprint(slot);
+    if (!footprint) return "nullptr";
+    const std::string name = formatv("{0}_footprint{1}", kernel.id(), slot.offset);
+    std::vector<brook::abi::Term> terms;
+    std::string reaches;
+    for (const auto& reach : llvm::ArrayRef(*footprint).take_front(slot.variable->sizes.size())) {
+      const size_t first = terms.size();
+      if (reach) {
+        for (const auto* bound : {&reach->margin, &reach->low, &reach->high})
+          bound->appendTo(terms);
+      }
+      reaches += formatv("{{{0}, {1}, {2}_terms + {3}}, ",
+                         static_cast<uint32_t>(reach ? reach->scale * brook::abi::kScaleOne : 0),
+                         terms.size() - first, name, first);
+    }
+    if (terms.empty()) return "nullptr";
+    out_ << "constexpr Term " << name << "_terms[] = {";
+    for (const auto [operation, scalar, number] : terms) {
+      out_ << formatv("{{Term::Operation({0}), Scalar({1}), {2:e16}}, ",
+                      static_cast<unsigned>(operation), static_cast<unsigned>(scalar), number);
+    }
+    out_ << formatv("};\nconstexpr Reach {0}[] = {{{1}};\n", name, reaches);
+    return name;
+  }
+
   /// Its machine code at each level.
   std::string functions(const std::string& symbol) const {
     std::string list;
@@ -124,8 +153,9 @@ private:
       return symbol.empty() ? "nullptr" : quoted(symbol);
     };
     const std::string gpu =
-        formatv("{0}, {1}, {2}, {3}, {4}", entry->sharedBytes, entry->privateBytes,
-                named(entry->leanSymbol), named(entry->denseSymbol), entry->denseWidth);
+        formatv("{0}, {1}, {2}, {3}, {4}, {5}", entry->sharedBytes, entry->privateBytes,
+                named(entry->leanSymbol), named(entry->denseSymbol), entry->denseWidth,
+                named(entry->stepSymbol));
     return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u, {5}, {{{6}}, {{{7}}}", quoted(entry->symbol),
                    braced(entry->gpuGroup), braced(entry->forCpu.group), functions(entry->symbol),
                    std::min<uint64_t>(entry->cost, UINT32_MAX),

@@ -209,7 +209,8 @@ std::string KernelUnit::list(Listing listing) {
   } else if (!state.lower()) {
     return text;
   } else if (listing == Listing::Ir) {
-    for (const EntryPoint& entry : state.forGpu()) ir::print(entry.function, "gpu", out);
+    for (const EntryPoint& entry : state.forGpu())
+      if (entry.shape == EntryPoint::Shape::Whole) ir::print(entry.function, "gpu", out);
     for (const EntryPoint& entry : state.forCpu(kDriver)) ir::print(entry.function, "cpu", out);
   } else if (listing == Listing::OpenCl) {
     out << "#ifndef BROOK_LANES\n// The GPU form: one element for each work-item.\n"

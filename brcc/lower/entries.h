@@ -48,8 +48,8 @@ ir::Block lowerStep(const Kernel& kernel);
 ir::Function lowerTerms(const Kernel& kernel, uint64_t elementCost);
 ir::Function lowerGroupTerms(const Kernel& kernel, uint32_t groupSize, uint64_t elementCost);
 ir::Function lowerJoin(const Kernel& kernel);
-/// What they do for one element of a row, so that its cost can be told. It is no entry.
-ir::Function lowerElement(const Kernel& kernel);
+/// What they do for one element of a domain with that many axes, for analyses. It is no entry.
+ir::Function lowerElement(const Kernel& kernel, unsigned axes);
 /// Of a fold with the parameters of an operator: whether each term is the element itself.
 bool takesElementsAsTerms(const Kernel& kernel);
 

@@ -7,11 +7,13 @@
 
 #include "lower/accumulators.h"
 #include "lower/halves.h"
+#include "lower/state.h"
 
 namespace brcc::lower {
 namespace {
 
 using brook::abi::IteratorRange;
+using brook::abi::Offsets;
 using brook::abi::View;
 using ir::Scalar;
 using sema::Role;
@@ -121,6 +123,7 @@ Layout layOut(const sema::Function& kernel, bool reports, const Updates* updates
         layout.slots.emplace_back(Slot{std::move(name), role, type, variable,
                                        static_cast<uint32_t>(end), nullptr, leavesOf(*type)});
     end += size;
+    if (role == Role::Gather && reports) end += brook::abi::kMaxRank * sizeof(Offsets);
     if (role == Role::Constant || role == Role::Iterator) return nullptr;
     ir::Memory* buffer = context.add(
         ir::Memory{ir::Memory::Kind::Buffer,
@@ -198,6 +201,24 @@ const ir::Value* SlotAccess::extent(unsigned axis) {
       slot_.role == Role::Iterator ? offsetof(IteratorRange, extent) : offsetof(View, extent);
   return argument(Scalar::U32, offset + axis * sizeof(uint32_t),
                   "_extent_" + llvm::Twine("xyzw"[axis]));
+}
+
+const ir::Value* SlotAccess::isInFootprint(const ir::Value* coordinate, const ir::Value* position,
+                                           unsigned axis) {
+  const auto member = [&](Scalar scalar, size_t offset, const char* name) {
+    offset += sizeof(View) + axis * sizeof(Offsets);
+    return b.convert(argument(scalar, offset, name + llvm::Twine("xyzw"[axis])), Scalar::I64);
+  };
+  const ir::Value* scale = member(Scalar::U32, offsetof(Offsets, scale), "_scale_");
+  const ir::Value* base =
+      b.shr(b.mul(b.convert(position, Scalar::I64), scale), llvm::Log2_32(brook::abi::kScaleOne));
+  const auto bound = [&](size_t offset, const char* name) {
+    return clampIndex(b, b.add(base, member(Scalar::I32, offset, name)), extent(axis)).coordinate;
+  };
+  const ir::Value* at = clampIndex(b, coordinate, extent(axis)).coordinate;
+  return b.bitOr(b.eq(member(Scalar::U32, offsetof(Offsets, isKnown), "_known_"), 0),
+                 b.bitAnd(b.le(bound(offsetof(Offsets, low), "_low_"), at),
+                          b.le(at, bound(offsetof(Offsets, high), "_high_"))));
 }
 
 const ir::Value* SlotAccess::index(const Coordinates& at) {

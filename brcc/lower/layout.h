@@ -69,6 +69,9 @@ public:
   ir::Values iteratorValue(const Coordinates& at);
 
   const ir::Value* extent(unsigned axis);
+  /// Of a gather in a kernel that is checked. See Note [Footprints] in brook/abi.h.
+  const ir::Value* isInFootprint(const ir::Value* coordinate, const ir::Value* position,
+                                 unsigned axis);
   /// The index in the buffer of coordinates that are in range.
   const ir::Value* index(const Coordinates& at);
   std::vector<unsigned> allFields() const;

@@ -121,7 +121,17 @@ void Reporter::requireIndex(const Value* isInRange, llvm::ArrayRef<const Value*>
 void Reporter::checkElement(const Place& element, llvm::ArrayRef<const Value*> coordinates,
                             Location where) {
   const auto stream = static_cast<uint32_t>(element.stream - kernel_.layout.slots.data());
-  requireIndex(element.isInRange, Values(llvm::reverse(coordinates)), {where, {}, stream}, "");
+  const Values subscripts(llvm::reverse(coordinates));
+  requireIndex(element.isInRange, subscripts, {where, {}, stream}, "");
+  if (element.stream->role != sema::Role::Gather) return;
+
+  SlotAccess gather(b, *element.stream);
+  const Value* isForeseen = b.boolean(true);
+  for (const auto [axis, coordinate] : llvm::enumerate(coordinates)) {
+    isForeseen =
+        b.bitAnd(isForeseen, gather.isInFootprint(coordinate, state_.position()[axis], axis));
+  }
+  requireIndex(isForeseen, subscripts, {where, {}, stream}, "what brcc foresaw for ");
 }
 
 void Reporter::checkSubscript(const Place& part, const sema::Type& whole, const Value* index,

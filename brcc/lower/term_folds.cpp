@@ -80,9 +80,10 @@ public:
     store(position, valuesOf(total));
   }
 
-  void oneElement() {
+  /// The element at the position, which is 0 on all but the first `axes`.
+  void oneElement(unsigned axes) {
     Coordinates at = state_.position();
-    at[0] = b.id(Op::Position, 0);
+    for (unsigned axis = 0; axis < axes; ++axis) at[axis] = b.id(Op::Position, axis);
     element(at, b.convert(at[0], Scalar::U64));
     SlotAccess target(b, *kernel_.layout.find(Role::PartialsOut));
     target.store(b.constant(Scalar::U64, 0), accumulators_.read());
@@ -364,8 +365,8 @@ ir::Function lowerJoin(const Kernel& kernel) {
   return lowerTermFold(kernel, std::mem_fn(&TermFold::partials));
 }
 
-ir::Function lowerElement(const Kernel& kernel) {
-  return lowerTermFold(kernel, std::mem_fn(&TermFold::oneElement));
+ir::Function lowerElement(const Kernel& kernel, unsigned axes) {
+  return lowerTermFold(kernel, [&](TermFold& fold) { fold.oneElement(axes); });
 }
 
 bool takesElementsAsTerms(const Kernel& kernel) {

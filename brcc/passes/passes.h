@@ -63,6 +63,8 @@ uint64_t registerPressure(const ir::Function& function);
 void hoistInvariants(ir::Function& function, const Target& target);
 /// Gives the part of a row in which every access is contiguous a loop without tests.
 void splitInterior(ir::Function& function, const Target& target);
+/// Loads four neighbouring columns at once.
+void mergeColumns(ir::Function& function, const Target& target);
 /// Computes on the fields of elements as they lie in memory, where that saves shuffling them.
 void keepInterleaved(ir::Function& function, const Target& target);
 /// Computes in lanes of 16 bits where the numbers fit.

@@ -63,6 +63,7 @@ constexpr Pass kWidenPasses[] = {
 constexpr Pass kCpuFinishPasses[] = {
     {"hoist-invariants", hoistInvariants},
     {"split-interior", splitInterior},      // Needs the tests' bounds to be outside the loop.
+    {"merge-columns", mergeColumns},        // Needs the interior, where the gathers share a block.
     {"keep-interleaved", keepInterleaved},  // Needs the interior, where loads and stores are plain.
     {"narrow-arithmetic", narrowArithmetic},
     {"define-arithmetic", defineArithmetic},  // After widen, which sees through whole conversions.
@@ -135,6 +136,14 @@ GpuForms compileForGpu(ir::Function function, const Target& target, const LeanCa
   verifyAfter("schedule-dense", forms.dense->function);
   forms.dense->function = finished(forms.dense->function);
   return forms;
+}
+
+std::optional<ir::Function> compileElement(ir::Function function, const Target& target,
+                                           const ElementPlaces& places) {
+  function = run(kGpuInstancePasses, std::move(function), target);
+  if (!exchangeElements(function, places)) return std::nullopt;
+  verifyAfter("exchange-elements", function);
+  return run(kGpuFinishPasses, std::move(function), target);
 }
 
 ir::Function compileForCpu(ir::Function function, Target target) {

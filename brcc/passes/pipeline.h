@@ -2,6 +2,7 @@
 // verified after every pass.
 #pragma once
 
+#include "passes/gpu/element_function.h"
 #include "passes/gpu/lean.h"
 #include "passes/passes.h"
 
@@ -19,6 +20,10 @@ struct GpuForms {
 
 /// Without `call`, it makes only the general form.
 GpuForms compileForGpu(ir::Function function, const Target& target, const LeanCall* call);
+
+/// Nothing if it cannot be a step. See Note [Steps] in brook/abi.h.
+std::optional<ir::Function> compileElement(ir::Function function, const Target& target,
+                                           const ElementPlaces& places);
 
 /// Uses at most `target.lanes` lanes, and none if that is no faster.
 ir::Function compileForCpu(ir::Function function, Target target);

@@ -13,7 +13,7 @@ using namespace detail;
 void finish() {
   guarded([] {
     const Turn turn = takeTurn();
-    context().fusion.flush();
+    context().fusion.flush("the program called finish");
     context().loans.giveBackAll();
     // By index, since another thread may open a device during a wait.
     for (size_t index = 0; index < context().openDevices.size(); ++index) {

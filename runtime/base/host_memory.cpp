@@ -8,6 +8,11 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdlib>
+#include <cstring>
+
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
 
 #include "base/layout.h"
 
@@ -61,12 +66,38 @@ uint64_t hostMemorySize() {
   return (uint64_t{info.totalram} + info.totalswap) * info.mem_unit;
 }
 
-uint64_t hostStreamingBytes() {
+CacheSizes hostCacheSizes() {
+  constexpr long kUsualPrivate = 512L << 10;
   // A server reports the cache of a whole socket, of which one program seldom gets more than this.
-  constexpr long kMost = 32L << 20;
-  constexpr long kLeast = 8L << 20;
-  const long lastLevel = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  return lastLevel > 0 ? std::clamp(lastLevel, kLeast, kMost) : kMost;
+  constexpr long kMostShared = 32L << 20;
+  constexpr long kLeastShared = 8L << 20;
+  const long second = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  const long last = sysconf(_SC_LEVEL3_CACHE_SIZE);
+  return {
+      static_cast<uint64_t>(second > 0 ? second : kUsualPrivate),
+      static_cast<uint64_t>(last > 0 ? std::clamp(last, kLeastShared, kMostShared) : kMostShared)};
+}
+
+void copyPastCache(void* target, const void* source, uint64_t bytes) {
+  auto* to = static_cast<std::byte*>(target);
+  const auto* from = static_cast<const std::byte*>(source);
+  uint64_t done = 0;
+#if defined(__x86_64__)
+  constexpr uint64_t kLine = 64;
+  done = std::min(-reinterpret_cast<uintptr_t>(to) % kLine, bytes);
+  std::memcpy(to, from, done);
+  for (const uint64_t end = bytes - (bytes - done) % kLine; done < end; done += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+  }
+#endif
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
+void publishCopies() {
+#if defined(__x86_64__)
+  _mm_sfence();
+#endif
 }
 
 }  // namespace brook::detail

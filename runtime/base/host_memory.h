@@ -15,8 +15,19 @@ void freeHostMemory(void* memory, uint64_t bytes) noexcept;
 /// Physical memory and swap together.
 uint64_t hostMemorySize();
 
-/// See Device::Traits::streamingBytes.
-uint64_t hostStreamingBytes();
+struct CacheSizes {
+  /// The largest cache that a core has to itself.
+  uint64_t privateBytes;
+  /// What a program can expect of the one that all cores share.
+  uint64_t sharedBytes;
+};
+
+CacheSizes hostCacheSizes();
+
+/// As memcpy, for a target that will not be read soon.
+void copyPastCache(void* target, const void* source, uint64_t bytes);
+/// Other threads may see such copies only after this.
+void publishCopies();
 
 }  // namespace brook::detail
 

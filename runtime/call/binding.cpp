@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "call/call.h"
+#include "call/footprint.h"
 
 namespace brook::detail {
 namespace {
@@ -131,6 +132,7 @@ void storeViews(Call& call) {
   for (const Operand& operand : call.operands) {
     if (operand.role != Role::Iterator) call.dispatch.store(*operand.parameter, operand.view);
   }
+  if (call.kernel->isChecked) storeFootprints(call);
 }
 
 void commitStreams(Call& call) noexcept {

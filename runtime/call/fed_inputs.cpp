@@ -25,14 +25,14 @@ FedInputs::FedInputs(Call& call, bool readsInOrder) : call_(call) {
   for (Operand& operand : call.operands) {
     if (!operand.isFed) continue;
     if (operand.storage().contents()->producer) {
-      owed.push_back({operand.storage().contents(), operand.slot});
+      owed.push_back({operand.storage().contents(), operand.parameter, operand.slot});
     } else {
       call.dispatch.buffers[operand.slot] = operand.storage().forReading(*call.device);
     }
   }
   if (owed.empty()) return;
-  const std::shared_ptr<Producer> producer = owed[0].contents->producer;
-  feed_ = producer->feed(std::move(owed), *call.device, volume(call.domain));
+  Producer& producer = *owed[0].contents->producer;
+  feed_ = producer.feed(std::move(owed), *call.kernel, *call.device, volume(call.domain));
   if (feed_) return;
   for (Operand& operand : call.operands) {
     if (operand.isFed)

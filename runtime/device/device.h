@@ -27,14 +27,7 @@ struct DeviceInfo {
   std::string shortcomings = {};
 };
 
-/// Runs chains tile by tile. Only a device that executes native code can.
-class ChainRunner {
-public:
-  virtual void run(const Chain& chain) = 0;
-
-protected:
-  ~ChainRunner() = default;
-};
+class ChainRunner;
 
 /// The elements that a view picks from an allocation.
 struct Region {
@@ -120,7 +113,7 @@ public:
   /// Whether every launch so far has ended. It does not wait.
   virtual bool isIdle() { return true; }
 
-  virtual ChainRunner* chainRunner() { return nullptr; }
+  virtual ChainRunner& chainRunner() = 0;
 
 private:
   // For regions that have gaps.

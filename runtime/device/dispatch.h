@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "base/float_mode.h"
@@ -61,37 +62,18 @@ struct Dispatch {
   std::vector<Seed> seeds;
 };
 
-/// Launches that run together, a tile of elements at a time. Every step sees the elements in the
-/// same row-major order. See Note [Fusion].
-struct Chain {
-  /// Makes one of a step's buffers a tile, which stays in cache.
-  struct TileUse {
-    unsigned slot;
-    unsigned tile;
-  };
+inline std::span<const abi::Parameter> parametersOf(const abi::Kernel& kernel) {
+  return {kernel.parameters, kernel.parameterCount};
+}
 
-  struct Step {
-    Dispatch* dispatch;
-    std::vector<TileUse> tiles;
-    /// Unit u of the launch covers `unitLength` elements from `firstElement + u * unitLength`.
-    /// The last may be short.
-    uint64_t unitLength = 1;
-    uint64_t firstElement = 0;
-  };
+inline bool hasBuffer(const abi::Parameter& parameter) {
+  return parameter.role != abi::Role::Constant && parameter.role != abi::Role::Iterator;
+}
 
-  /// A stream in memory that steps read in the order of the elements.
-  struct Source {
-    Memory memory;
-    uint64_t elementSize;
-  };
-
-  std::vector<Step> steps;
-  std::vector<Source> sources;
-  std::vector<uint32_t> tileElementSizes;
-  /// The elements to run over. `begin` is a multiple of 64.
-  uint64_t begin = 0;
-  uint64_t end = 0;
-};
+/// See abi::Kernel::work.
+inline uint32_t workOf(const abi::Kernel& kernel) {
+  return kernel.work != 0 ? kernel.work : kernel.main.cost;
+}
 
 }  // namespace brook::detail
 

@@ -52,6 +52,10 @@ void Profiler::record(std::string_view name, uint64_t bytes, Clock::time_point s
   std::fprintf(trace_, ",\n%s", event.c_str());
 }
 
+void Profiler::noteChainEnd(std::string_view chain, std::string_view reason) {
+  ++chainEnds_[concat("after ", chain, ": ", reason)];
+}
+
 void Profiler::printSummary() const {
   std::vector<std::pair<std::string, Total>> rows(totals_.begin(), totals_.end());
   std::ranges::sort(rows, std::greater(), [](const auto& row) { return row.second.time; });
@@ -62,6 +66,9 @@ void Profiler::printSummary() const {
     std::fprintf(stderr, "%12.3f %10" PRIu64 " %10.2f  %s\n", nanoseconds / 1e6, total.calls,
                  static_cast<double>(total.bytes) / nanoseconds, name.c_str());
   }
+  if (!chainEnds_.empty()) std::fprintf(stderr, "\n%12s  %s\n", "times", "why a chain ended");
+  for (const auto& [text, count] : chainEnds_)
+    std::fprintf(stderr, "%12" PRIu64 "  %s\n", count, text.c_str());
 }
 
 void Profiler::close() {

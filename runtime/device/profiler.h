@@ -21,6 +21,8 @@ public:
 
   /// Records work that has just ended.
   void record(std::string_view name, uint64_t bytes, Clock::time_point start);
+  /// Records why no more calls joined a chain.
+  void noteChainEnd(std::string_view chain, std::string_view reason);
   /// Prints the summary and ends the trace.
   void close();
 
@@ -41,6 +43,7 @@ private:
   std::FILE* trace_ = nullptr;
   Clock::time_point origin_ = Clock::now();
   std::map<std::string, Total, std::less<>> totals_;
+  std::map<std::string, uint64_t> chainEnds_;
 };
 
 }  // namespace brook::detail

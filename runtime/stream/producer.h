@@ -3,6 +3,7 @@
 #define BROOK_STREAM_PRODUCER_H
 
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "device/device.h"
@@ -18,6 +19,7 @@ public:
   /// Contents, and the buffer of the launch that reads them.
   struct Input {
     std::shared_ptr<Contents> contents;
+    const abi::Parameter* parameter;
     unsigned slot;
   };
 
@@ -34,10 +36,10 @@ class Producer {
 public:
   /// Gives `contents`, which it owes, their buffer. That may end the producer's life.
   virtual void produce(const std::shared_ptr<Contents>& contents) = 0;
-  /// Null unless all the inputs, which it or other producers owe, can be fed to `device` as `count`
-  /// elements.
-  virtual std::unique_ptr<Feed> feed(std::vector<Feed::Input> inputs, Device& device,
-                                     uint64_t count) = 0;
+  /// Null unless all the inputs, which it or other producers owe, can be fed to `fold` on `device`
+  /// as `count` elements.
+  virtual std::unique_ptr<Feed> feed(std::vector<Feed::Input> inputs, const abi::Kernel& fold,
+                                     Device& device, uint64_t count) = 0;
 
 protected:
   ~Producer() = default;
@@ -46,8 +48,9 @@ protected:
 /// All the calls that have been deferred.
 class Backlog {
 public:
-  /// Produces the contents of every stream, so that no deferred call is left to read any.
-  virtual void flush() = 0;
+  /// Produces the contents of every stream, so that no deferred call is left to read any. The
+  /// reason is for the profile.
+  virtual void flush(std::string_view reason) = 0;
 
 protected:
   ~Backlog() = default;

@@ -63,7 +63,8 @@ void Storage::giveBack() {
 }
 
 Memory Storage::forUpdating(Device& device) {
-  if (contents_->readers != 0) contents_->backlog->flush();
+  if (contents_->readers != 0)
+    contents_->backlog->flush("a stream that it reads is changed in place");
   return forReading(device);
 }
 

@@ -63,7 +63,7 @@ TEST_F(Fusion, LeavesNothingUndoneAtFinish) {
 
 TEST_F(Fusion, BoundsWhatItDefers) {
   const stream state = zeros();
-  for (int call = 0; call < 100; ++call) blend(1, state, state, state);
+  for (int call = 0; call < 200; ++call) blend(1, state, state, state);
   EXPECT_GE(launches(), 3U);
 }
 

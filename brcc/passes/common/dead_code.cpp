@@ -33,7 +33,8 @@ private:
       if (instruction->op == Op::BreakIf) exits_[parent].push_back(instruction);
       if (classOf(instruction->op) != OpClass::Writes) {
         for (const Block& nested : instruction->blocks) survey(nested, instruction);
-      } else if (instruction->memory && instruction->memory->kind != Memory::Kind::Buffer) {
+      } else if (instruction->memory && instruction->memory->kind != Memory::Kind::Buffer &&
+                 instruction->memory->kind != Memory::Kind::Arguments) {
         writers_[instruction->memory].push_back(instruction);
       } else {
         roots_.push_back(instruction);

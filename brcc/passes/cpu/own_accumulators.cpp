@@ -68,7 +68,9 @@ private:
     if (!array)
       array =
           b.context().array(Memory::Kind::Shared, "lanes", vector->scalar(), vector->type.lanes);
-    b.access(Op::StoreLanes, array, 0U, {b.constant(Scalar::U64, 0), vector}, 0);
+    const bool isUniform = vector->isConstant() || vector->resultOf(Op::Splat);
+    b.access(Op::StoreLanes, array, 0U, {b.constant(Scalar::U64, 0), vector}, 0,
+             isUniform ? 0 : kSpill);
     return vector;
   }
 

@@ -56,9 +56,14 @@ public:
     }
     if (target_.registerBytes < kFewestRegisterBytes || plan.jammedRows > 1 || loopsOverRow_)
       return plan;
+    if (plan.stripWidth != 0 && readsColumnsOfNumbers_ && !hasArrays_ &&
+        kMergedColumns * sizeOf(function_.body) <= kLargestJammed) {
+      plan.jammedRows = kMergedColumns;
+    }
 
     const uint64_t lost = costOf(rowWork_) + kCostOfWrapping;
-    if (!usesY_ || (!needsRows_ && taps_.empty() && 8 * lost <= costOf(function_.body))) {
+    if (plan.jammedRows == 1 &&
+        (!usesY_ || (!needsRows_ && taps_.empty() && 8 * lost <= costOf(function_.body)))) {
       plan.wrapping = RowPlan::Wrapping::InPlace;
       if (!indexesByX_) plan.widestDenseRow = RowWrapper::kWidestRow;
     } else if (sizeOf(function_.body) <= kLargestCopied) {
@@ -131,8 +136,11 @@ private:
 
     const auto found = analysis::coordinatesOf(access, *function_.context);
     if (!found || !found->at[0] || !byY_.holdsFor(found->at[0])) return;
-    readsColumns_ |= llvm::any_of(llvm::drop_begin(found->at),
-                                  [&](const Value* at) { return at && byX_.holdsFor(at); });
+    const bool isColumn = llvm::any_of(llvm::drop_begin(found->at),
+                                       [&](const Value* at) { return at && byX_.holdsFor(at); });
+    readsColumns_ |= isColumn;
+    readsColumnsOfNumbers_ |=
+        isColumn && !byX_.holdsFor(found->at[0]) && access.memory->fields.size() == 1;
   }
 
   /// As many as leave half of the registers for what the rows share.
@@ -172,6 +180,7 @@ private:
   bool indexesByX_ = false;
   /// Whether neighbours in a row read different rows, and neighbours in a column the same one.
   bool readsColumns_ = false;
+  bool readsColumnsOfNumbers_ = false;
   /// Scatters, atomics and pushes could show the order in which instances run.
   bool keepsOrder_ = false;
   bool hasArrays_ = false;

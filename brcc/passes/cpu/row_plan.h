@@ -6,6 +6,9 @@
 
 namespace brcc::passes {
 
+/// The rows that are jammed where a gather runs down columns.
+inline constexpr unsigned kMergedColumns = 4;
+
 struct RowPlan {
   /// Whether a sweep may run on past the end of a row. See wrap_rows.h.
   enum class Wrapping : uint8_t {

@@ -55,7 +55,12 @@ public:
                       .takesSeeds = true,
                       .computesInHostMemory = true,
                       .largestBuffer = hostMemorySize(),
-                      .streamingBytes = hostStreamingBytes()}) {}
+                      .streamingBytes = hostCacheSizes().sharedBytes}),
+        ChainRunner({.takesStencils = true,
+                     .mostSteps = SIZE_MAX,
+                     .fewestElements = kFewestFusedElements,
+                     .cachedBytes = hostCacheSizes().sharedBytes * 5 / 8,
+                     .endsEarly = false}) {}
 
   Memory allocate(uint64_t bytes) override { return allocateHostMemory(bytes); }
 
@@ -115,7 +120,7 @@ public:
   /// Everything above has ended by the time it returns.
   void finish() override {}
 
-  ChainRunner* chainRunner() override { return this; }
+  ChainRunner& chainRunner() override { return *this; }
 
   void forgetParent() noexcept {
     if (!threads_) return;
@@ -160,7 +165,19 @@ private:
     });
   }
 
-  void run(const Chain& chain) override { runTiled(*this, *threads(), chain, level_); }
+  bool takes(const abi::Kernel& /*kernel*/) const override { return true; }
+
+  std::optional<double> estimate(const Chain& chain, const abi::Kernel* /*fold*/) override {
+    const std::optional<ChainPlan> plan = planChain(chain, threads()->count(), caches_);
+    return plan ? std::optional(plan->time) : std::nullopt;
+  }
+
+  void run(const Chain& chain) override {
+    const std::shared_ptr<Threads> workers = threads();
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the chain has an estimate.
+    runTiled(chain, planChain(chain, workers->count(), caches_).value(), level_, *workers, scratch_,
+             host().monitor);
+  }
 
   /// The caller shares them, since another thread may change their number while they work.
   std::shared_ptr<Threads> threads() {
@@ -179,6 +196,9 @@ private:
   }
 
   unsigned level_ = isaLevel();
+  CacheSizes caches_ = hostCacheSizes();
+  /// Only one chain runs at a time. See Note [Turns].
+  Scratch scratch_;
   unsigned defaultThreadCount_ = threadsFromEnvironment();
   bool usesPlainThreads_ = BROOK_PLAIN_THREADS;
   unsigned threadCount_ = 0;

@@ -2,104 +2,324 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
-#include "device/tasks.h"
 #include "devices/cpu/isa.h"
 #include "devices/cpu/slots.h"
 
 namespace brook::detail {
 namespace {
 
-/// Long enough to hide the cost of a call, and a few tiles still fit in the second-level cache.
-constexpr uint64_t kTileLength = 4096;
 /// About as much as a core can have on its way from memory.
-constexpr uint64_t kPrefetchedBytes = 4096;
+constexpr int64_t kPrefetchedBytes = 4096;
+constexpr int64_t kCacheLine = 64;
+/// A load seems to depend on a store whose address ends alike, so belts start at different ends.
+constexpr int64_t kBeltStagger = 17 * kCacheLine;
 
-constexpr uint64_t kCacheLine = 64;
+/// Where a value's element at the coordinates (0, 0) is, or would be, and how the others follow.
+struct Rows {
+  uintptr_t origin;
+  int64_t rowBytes;
+  int64_t columnBytes;
 
-/// Keeps memory busy with the start of the next tile, while a step works in cache.
-void prefetch(const Chain& chain, uint64_t element, uint64_t turn) {
-  for (const auto [memory, elementSize] : chain.sources) {
-    const uint64_t share = kPrefetchedBytes / chain.sources.size();
-    const uint64_t start = element * elementSize + turn * share;
-    const uint64_t end = std::min(start + share, chain.end * elementSize);
-    for (uint64_t offset = start; offset < end; offset += kCacheLine)
-      __builtin_prefetch(static_cast<const std::byte*>(memory) + offset, 0, 2);
+  std::byte* at(int64_t row, int64_t column) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the origin may lie outside any object.
+    return reinterpret_cast<std::byte*>(origin + row * rowBytes + column * columnBytes);
+  }
+};
+
+void copyBox(const Rows& to, const Rows& from, Interval rows, Interval columns, bool isStreamed) {
+  if (rows.isEmpty() || columns.isEmpty() || to.origin == from.origin) return;
+  const int64_t bytes = columns.length() * to.columnBytes;
+  const int64_t rowsAtOnce = bytes == to.rowBytes && bytes == from.rowBytes ? rows.length() : 1;
+  for (int64_t row = rows.begin; row < rows.end; row += rowsAtOnce) {
+    std::byte* target = to.at(row, columns.begin);
+    const std::byte* source = from.at(row, columns.begin);
+    if (isStreamed) {
+      copyPastCache(target, source, bytes * rowsAtOnce);
+    } else {
+      std::memcpy(target, source, bytes * rowsAtOnce);
+    }
   }
 }
 
-/// Room for each thread's tiles, and for the list of buffers that it passes to a step.
-class Workspaces {
-public:
-  Workspaces(Device& device, const Chain& chain, uint64_t tileLength, unsigned count)
-      : slots_(count) {
-    for (const Chain::Step& step : chain.steps)
-      size_ = std::max(size_, roundUp(step.dispatch->buffers.size() * sizeof(Memory), kCacheLine));
-    for (const uint32_t elementSize : chain.tileElementSizes) {
-      tileOffsets_.push_back(size_);
-      size_ += roundUp((tileLength + abi::kMaxLanes) * elementSize, kCacheLine);
+/// What all the tasks of a pass share.
+struct Pass {
+  struct Belt {
+    int64_t offset;
+    int64_t columnBytes;
+    int64_t rowBytes;
+    /// The rows that it moves in a turn, and the turns after which it starts again.
+    int64_t advance;
+    int64_t lap;
+  };
+
+  /// A read from memory that moves along with its step.
+  struct Source {
+    unsigned step;
+    Chain::Read read;
+  };
+
+  Pass(const Chain& whole, const ChainPlan& plan, unsigned isa)
+      : chain(whole), layout(plan.layout), cut(plan.cut), level(isa) {
+    for (unsigned index = 0; index < chain.steps.size(); ++index) {
+      const Dispatch& dispatch = dispatchOf(index);
+      blockOffset = std::max<int64_t>(blockOffset, dispatch.buffers.size() * sizeof(Memory));
+      workspaceBytes = std::max<int64_t>(workspaceBytes, dispatch.block.size());
+      for (const Chain::Read& read : chain.steps[index].reads) addSource(index, read);
     }
-    memory_ = device.pool().acquire(size_ * count);
+    workspaceBytes += blockOffset;
+    for (const ChainLayout::Belt& belt : layout.belts) addBelt(belt);
+    workspaceBytes = roundUp(workspaceBytes, kCacheLine) + kBeltStagger;
+    for (unsigned index = 0; index < chain.steps.size(); ++index) addBlock(index);
   }
 
-  uint64_t tileOffset(unsigned tile) const { return tileOffsets_[tile]; }
+  Dispatch& dispatchOf(unsigned index) const {
+    const Chain::Step& step = chain.steps[index];
+    return layout.axis ? step.sweep->shaped : chain.dispatchOf(step);
+  }
 
-  void lend(const auto& work) {
-    slots_.lend(
-        [&](size_t slot) { work(static_cast<std::byte*>(memory_.memory()) + slot * size_); });
+  void addSource(unsigned index, const Chain::Read& read) {
+    const Sweep* sweep = chain.steps[index].sweep;
+    const auto isNew = [&](const Source& source) { return source.read.value != read.value; };
+    if (sweep && !chain.values[read.value].producer && read.access->grid == sweep->grid &&
+        std::ranges::all_of(sources, isNew)) {
+      sources.push_back({index, read});
+    }
+  }
+
+  void addBelt(const ChainLayout::Belt& belt) {
+    Belt& placed = belts.emplace_back();
+    placed.offset = roundUp(workspaceBytes, kCacheLine) + kBeltStagger;
+    placed.columnBytes = belt.shape.inner * belt.elementSize;
+    placed.rowBytes = cut.columnsOf(layout, belt) * placed.columnBytes;
+    placed.advance = cut.turn * belt.shape.along.rate;
+    placed.lap = belt.kept == 0 ? 1 : cut.lap;
+    workspaceBytes = placed.offset + (belt.kept + placed.lap * placed.advance) * placed.rowBytes;
+    // Only elementwise readers stay within a vector of what they need.
+    const bool hasGathers = !std::ranges::all_of(chain.steps, &Chain::Step::isLocal);
+    const int64_t rows = hasGathers ? belt.shape.along.extent + 2 : abi::kMaxLanes;
+    margin =
+        std::max(margin, rows * placed.rowBytes + belt.shape.across.extent * placed.columnBytes);
+  }
+
+  /// A view of a value on a belt gets the belt's pitch.
+  void addBlock(unsigned index) {
+    const Chain::Step& step = chain.steps[index];
+    Dispatch& dispatch = dispatchOf(index);
+    dispatch.seal();
+    std::vector<std::byte>& block = blocks.emplace_back(dispatch.block);
+    const auto repitch = [&](const abi::Parameter& parameter, unsigned value) {
+      const std::optional<ChainLayout::Place> place = layout.places[value];
+      if (!place || layout.axis.value_or(0) == 0) return;
+      abi::View view = {};
+      std::memcpy(&view, &block[parameter.offset], sizeof view);
+      uint64_t& pitch = view.pitch[layout.axis.value_or(1) - 1];
+      const uint64_t own = belts[place->belt].rowBytes / parameter.type->size;
+      view.offset = view.offset / pitch * own + view.offset % pitch;
+      pitch = own;
+      std::memcpy(&block[parameter.offset], &view, sizeof view);
+    };
+    for (const auto [access, value] : step.reads)
+      if (!access->isSeed) repitch(*access->parameter, value);
+    for (const Chain::Write& write : step.writes) repitch(*write.parameter, write.value);
+  }
+
+  const Chain& chain;
+  const ChainLayout& layout;
+  Cut cut;
+  unsigned level;
+  std::vector<Belt> belts;
+  std::vector<Source> sources;
+  std::vector<std::vector<std::byte>> blocks;
+  /// A workspace holds the buffers of a call, its block, and then the belts.
+  int64_t blockOffset = 0;
+  int64_t workspaceBytes = 0;
+  int64_t margin = 0;
+};
+
+/// One box, on one thread.
+class Task {
+public:
+  Task(const Pass& pass, std::byte* workspace, Interval along, Interval across)
+      : pass_(pass),
+        chain_(pass.chain),
+        layout_(pass.layout),
+        workspace_(workspace),
+        along_(along),
+        across_(across) {}
+
+  void run() {
+    int64_t early = 0;
+    for (const auto& [along, across, inner] : layout_.steps) {
+      const int64_t lead =
+          along_.begin * along.rate + along.halo.end - along.withHalo(along_).begin;
+      early = std::max<int64_t>(early, divideRoundingUp(lead, pass_.cut.turn * along.rate));
+    }
+    for (unit_ = along_.begin - early * pass_.cut.turn; unit_ < along_.end;
+         unit_ += pass_.cut.turn, ++turn_) {
+      rewindBelts();
+      for (unsigned index = 0; index < chain_.steps.size(); ++index) runStep(index);
+    }
+    publishCopies();
   }
 
 private:
-  Slots slots_;
-  std::vector<uint64_t> tileOffsets_;
-  uint64_t size_ = 0;
-  Buffer memory_;
-};
-
-/// Runs the elements [first, last) through every step.
-void runTile(const Chain& chain, unsigned level, const Workspaces& workspaces, std::byte* workspace,
-             uint64_t first, uint64_t last) {
-  auto* buffers = reinterpret_cast<Memory*>(workspace);
-  for (const Chain::Step& step : chain.steps) {
-    if (const size_t index = &step - chain.steps.data()) prefetch(chain, last, index - 1);
-    const Dispatch& dispatch = *step.dispatch;
-    std::ranges::copy(dispatch.buffers, buffers);
-    // The kernel indexes a whole stream, so it gets the address where that stream would start.
-    for (const auto [slot, tile] : step.tiles) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): the address lies outside any object.
-      buffers[slot] = reinterpret_cast<Memory>(reinterpret_cast<uintptr_t>(workspace) +
-                                               workspaces.tileOffset(tile) -
-                                               first * chain.tileElementSizes[tile]);
-    }
-    const FloatMode::Scope mode(dispatch.floatMode);
-    nativeCode(dispatch.entry->native, level)(
-        dispatch.block.data(), buffers, (first - step.firstElement) / step.unitLength,
-        divideRoundingUp(last - step.firstElement, step.unitLength));
+  /// The rows that a step has reached in this turn, or with `ahead` in the next.
+  Interval frontOf(unsigned index, int64_t ahead = 0) const {
+    const ChainLayout::Axis& along = layout_.steps[index].along;
+    const int64_t first = (unit_ + ahead * pass_.cut.turn) * along.rate + along.halo.end;
+    return {first, first + pass_.cut.turn * along.rate};
   }
-}
+
+  void rewindBelts() const {
+    for (size_t index = 0; index < pass_.belts.size() && turn_ != 0; ++index) {
+      const Pass::Belt& belt = pass_.belts[index];
+      if (turn_ % belt.lap != 0) continue;
+      std::byte* start = workspace_ + belt.offset;
+      std::memmove(start, start + belt.lap * belt.advance * belt.rowBytes,
+                   layout_.belts[index].kept * belt.rowBytes);
+    }
+  }
+
+  /// For a value that has the grid of that step.
+  Rows inMemory(unsigned value, unsigned step, const abi::Parameter& parameter) const {
+    const int64_t columnBytes = layout_.steps[step].inner * parameter.type->size;
+    return {reinterpret_cast<uintptr_t>(chain_.values[value].memory),
+            layout_.steps[step].across.extent * columnBytes, columnBytes};
+  }
+
+  Rows rowsOf(unsigned value, unsigned step, const abi::Parameter& parameter) const {
+    const std::optional<ChainLayout::Place> place = layout_.places[value];
+    if (!place) return inMemory(value, step, parameter);
+    const Pass::Belt& belt = pass_.belts[place->belt];
+    const ChainLayout::Belt& shaped = layout_.belts[place->belt];
+    const int64_t head = shaped.kept + (turn_ % belt.lap + 1) * belt.advance;
+    const int64_t front = frontOf(chain_.values[value].producer.value_or(step)).end;
+    int64_t firstColumn = shaped.shape.across.withHalo(across_).begin;
+    if (layout_.axis == 1) firstColumn -= firstColumn % kColumnAlignment;
+    return {reinterpret_cast<uintptr_t>(workspace_) + belt.offset +
+                (head - place->behind - front) * belt.rowBytes - firstColumn * belt.columnBytes,
+            belt.rowBytes, belt.columnBytes};
+  }
+
+  void runStep(unsigned index) const {
+    const Chain::Step& step = chain_.steps[index];
+    const auto& [along, across, inner] = layout_.steps[index];
+    const Interval rows = frontOf(index) & along.withHalo(along_);
+    const Interval columns = across.withHalo(across_);
+    if (rows.isEmpty() || columns.isEmpty()) return;
+    if (index != 0) prefetch(index - 1);
+
+    auto* buffers = reinterpret_cast<Memory*>(workspace_);
+    std::ranges::copy(pass_.dispatchOf(index).buffers, buffers);
+    bool isStreamed = true;
+    for (const auto [access, value] : step.reads)
+      buffers[access->slot] = rowsOf(value, index, *access->parameter).at(0, 0);
+    for (const auto [parameter, slot, value] : step.writes) {
+      const Rows target = rowsOf(value, index, *parameter);
+      if (const Chain::Read* seed = step.seedOf(slot))
+        copyBox(target, rowsOf(seed->value, index, *parameter), rows, columns, false);
+      buffers[slot] = target.at(0, 0);
+      isStreamed &= chain_.values[value].isStreamed && !layout_.places[value];
+    }
+    launch(index, buffers, rows, columns, isStreamed);
+
+    for (const auto [parameter, slot, value] : step.writes) {
+      if (!layout_.places[value] || !chain_.values[value].isInMemory) continue;
+      copyBox(inMemory(value, index, *parameter), rowsOf(value, index, *parameter),
+              rows & along.share(along_), across.share(across_), chain_.values[value].isStreamed);
+    }
+  }
+
+  void launch(unsigned index, const Memory* buffers, Interval rows, Interval columns,
+              bool isStreamed) const {
+    const Sweep* sweep = chain_.steps[index].sweep;
+    const Dispatch& dispatch = pass_.dispatchOf(index);
+    abi::Launch launch = dispatch.launch;
+    if (sweep) launch.streamingStores = isStreamed;
+    Interval units = rows;
+    if (!sweep) {
+      const Chain::Fold& fold = chain_.fold;
+      units.begin = static_cast<int64_t>((rows.begin - fold.begin) / fold.unitLength);
+      units.end = static_cast<int64_t>(divideRoundingUp(rows.end - fold.begin, fold.unitLength));
+    } else if (const std::optional<unsigned> axis = layout_.axis) {
+      const auto restrict = [&](unsigned each, Interval wanted) {
+        const int64_t first = sweep->corner[each] + launch.origin[each];
+        wanted = wanted & Interval{first, first + launch.size[each]};
+        launch.origin[each] = wanted.begin - sweep->corner[each];
+        launch.size[each] = std::max<int64_t>(wanted.length(), 0);
+      };
+      restrict(*axis, rows);
+      if (*axis > 0) restrict(*axis - 1, columns);
+      units = {0, static_cast<int64_t>(volume(std::to_array(launch.size)))};
+      if (units.isEmpty()) return;
+    }
+    std::byte* block = workspace_ + pass_.blockOffset;
+    std::ranges::copy(pass_.blocks[index], block);
+    std::memcpy(block, &launch, sizeof launch);
+    const FloatMode::Scope mode(dispatch.floatMode);
+    nativeCode(dispatch.entry->native, pass_.level)(block, buffers, units.begin, units.end);
+  }
+
+  /// Keeps memory busy with a part of what the next turn reads, while a step works in cache.
+  void prefetch(int64_t part) const {
+    for (const auto [index, read] : pass_.sources) {
+      const auto& [along, across, inner] = layout_.steps[index];
+      const Rows source = inMemory(read.value, index, *read.access->parameter);
+      Interval rows = frontOf(index, 1);
+      const int64_t reach = layout_.axis ? read.access->reach[*layout_.axis].high : 0;
+      rows = Interval{rows.begin + reach, rows.end + reach} & along.withHalo(along_);
+      const Interval columns = across.withHalo(across_);
+      int64_t width = columns.length() * source.columnBytes;
+      int64_t height = rows.length();
+      if (width == source.rowBytes) width *= std::exchange(height, 1);
+      if (width <= 0) continue;
+
+      const int64_t share = kPrefetchedBytes / std::ssize(pass_.sources);
+      int64_t row = part * share / width;
+      int64_t offset = part * share % width;
+      for (int64_t left = share; left > 0 && row < height; left -= kCacheLine) {
+        __builtin_prefetch(source.at(rows.begin + row, columns.begin) + offset, 0, 2);
+        offset += kCacheLine;
+        if (offset >= width) offset = 0, ++row;
+      }
+    }
+  }
+
+  const Pass& pass_;
+  const Chain& chain_;
+  const ChainLayout& layout_;
+  std::byte* workspace_;
+  /// The box, in units.
+  Interval along_;
+  Interval across_;
+  /// Where this turn starts, and how many came before it.
+  int64_t unit_ = 0;
+  int64_t turn_ = 0;
+};
 
 }  // namespace
 
-void runTiled(Device& device, Threads& threads, const Chain& chain, unsigned level) {
-  uint64_t elementCost = 0;
-  for (const Chain::Step& step : chain.steps) {
-    step.dispatch->seal();
-    elementCost += divideRoundingUp(unitCost(*step.dispatch), step.unitLength);
-  }
-  const uint64_t count = chain.end - chain.begin;
-  uint64_t tileLength = roundUp(kTileLength, chain.steps.back().unitLength);
-  const uint64_t grain = roundUp(chooseGrain(count, elementCost, threads.count()), tileLength);
-  if (chain.steps.size() == 1 && chain.tileElementSizes.empty()) tileLength = grain;
-
-  Workspaces workspaces(device, chain, tileLength, threads.count());
-  device.host().monitor.unlocked([&] {
-    threads.parallelFor(count, grain, [&](uint64_t begin, uint64_t end) {
-      workspaces.lend([&](std::byte* workspace) {
-        for (uint64_t first = begin; first < end; first += tileLength) {
-          runTile(chain, level, workspaces, workspace, chain.begin + first,
-                  chain.begin + std::min(first + tileLength, end));
-        }
+void runTiled(const Chain& chain, const ChainPlan& plan, unsigned level, Threads& threads,
+              Scratch& scratch, Monitor& monitor) {
+  const Pass pass(chain, plan, level);
+  Slots slots(threads.count());
+  std::byte* workspaces = scratch.reserve(pass.workspaceBytes * slots.count(), pass.margin);
+  const Interval whole = chain.fold.dispatch ? Interval(chain.fold.begin, chain.fold.end)
+                                             : Interval{0, plan.layout.length};
+  const Cut& cut = plan.cut;
+  const uint64_t boxesAlong = divideRoundingUp(whole.length(), cut.boxLength);
+  const uint64_t boxesAcross = divideRoundingUp(plan.layout.width, cut.boxWidth);
+  monitor.unlocked([&] {
+    threads.parallelFor(boxesAlong * boxesAcross, 1, [&](uint64_t box, uint64_t) {
+      const auto first = static_cast<int64_t>(whole.begin + box / boxesAcross * cut.boxLength);
+      const auto left = static_cast<int64_t>(box % boxesAcross * cut.boxWidth);
+      slots.lend([&](size_t slot) {
+        Task(pass, workspaces + slot * pass.workspaceBytes,
+             Interval{first, first + cut.boxLength} & whole, {left, left + cut.boxWidth})
+            .run();
       });
     });
   });

@@ -1,14 +1,17 @@
+// Runs a chain on the cpu device. See Note [Wavefront].
 #ifndef BROOK_DEVICES_CPU_TILED_CHAIN_H
 #define BROOK_DEVICES_CPU_TILED_CHAIN_H
 
-#include "device/device.h"
+#include "base/monitor.h"
+#include "devices/cpu/chain_plan.h"
+#include "devices/cpu/scratch.h"
 #include "devices/cpu/threads.h"
 
 namespace brook::detail {
 
-/// Runs every step on one tile before the next tile, with the native code of `level`. It takes all
-/// its memory first, since a step may overwrite an input.
-void runTiled(Device& device, Threads& threads, const Chain& chain, unsigned level);
+/// With the machine code of that instruction-set level.
+void runTiled(const Chain& chain, const ChainPlan& plan, unsigned level, Threads& threads,
+              Scratch& scratch, Monitor& monitor);
 
 }  // namespace brook::detail
 

@@ -11,6 +11,7 @@
 #include "base/fail.h"
 #include "base/host_memory.h"
 #include "device/tasks.h"
+#include "devices/opencl/chains.h"
 #include "devices/opencl/grid.h"
 #include "devices/opencl/lean_entries.h"
 #include "devices/opencl/programs.h"
@@ -38,7 +39,7 @@ Device::Traits traitsOf(const Adapter& adapter) {
       /*takesSeeds=*/false,
       /*computesInHostMemory=*/false,
       deviceValue<cl_ulong>(adapter.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      adapter.isCpu ? hostStreamingBytes() : UINT64_MAX,
+      adapter.isCpu ? hostCacheSizes().sharedBytes : UINT64_MAX,
       adapter.isCpu ? UINT64_MAX : deviceValue<cl_ulong>(adapter.id, CL_DEVICE_GLOBAL_MEM_SIZE)};
 }
 
@@ -120,7 +121,8 @@ public:
         computeUnits_(std::max(deviceValue<cl_uint>(adapter.id, CL_DEVICE_MAX_COMPUTE_UNITS), 1U)),
         context_(createContext(adapter.id)),
         queue_(createQueue(context_.get(), adapter.id)),
-        programs_(host, context_.get(), adapter_, traits().usesGpuForm) {}
+        programs_(host, context_.get(), adapter_, traits().usesGpuForm),
+        chains_(*this, programs_, adapter_) {}
 
   bool canRun(const abi::Kernel& kernel) const override {
     return adapter_.canRun(kernel, traits().usesGpuForm);
@@ -229,6 +231,8 @@ public:
     if (state < 0) failInDriver(state, "finish its work");
     return state == CL_COMPLETE;
   }
+
+  ChainRunner& chainRunner() override { return chains_; }
 
 private:
   struct Step {
@@ -405,6 +409,7 @@ private:
   OwnedContext context_;
   OwnedQueue queue_;
   Programs programs_;
+  OpenclChains chains_;
   LeanEntries leanEntries_;
   /// The commands that have been submitted, and how many of them are known to have ended.
   uint64_t launches_ = 0;

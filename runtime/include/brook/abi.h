@@ -120,6 +120,53 @@ enum class Role : uint8_t {
 // is the native form for that: it updates accumulated scatters with plain loads and stores.
 enum class Accumulation : uint8_t { None, Add, Min, Max, And, Or };
 
+// Note [Footprints]
+// A gather's footprint says which of its elements an instance can read. On each axis, the instance
+// at position p reads only the coordinates floor(p * scale / kScaleOne) + [low, high], once those
+// are clamped to the gather's extent. The bounds are formulas of the argument block, and hold for
+// domains of up to kLongestFootprintAxis on every axis.
+//
+// The terms of a Reach are in postfix order, work on doubles, and leave a margin, low and high. The
+// reach is unknown if there are no terms, if the margin is negative, or if any term is not finite.
+// In a kernel that is checked, the View of each gather is followed by an Offsets for each axis.
+
+inline constexpr uint32_t kScaleOne = 256;
+inline constexpr uint32_t kLongestFootprintAxis = 1U << 30U;
+
+struct Term {
+  enum class Operation : uint8_t {
+    Number,
+    /// The `scalar` that lies at offset `number` in the block.
+    Argument,
+    Floor,
+    Ceil,
+    Trunc,
+    Add,
+    Multiply,
+    Divide,
+    Min,
+    Max,
+  };
+
+  Operation operation;
+  Scalar scalar;
+  double number;
+};
+
+struct Reach {
+  uint32_t scale;
+  uint32_t termCount;
+  const Term* terms;
+};
+
+/// A Reach in one call.
+struct Offsets {
+  uint32_t isKnown;
+  uint32_t scale;
+  int32_t low;
+  int32_t high;
+};
+
 struct Parameter {
   const char* name;
   Role role;
@@ -131,6 +178,8 @@ struct Parameter {
   /// Where it lies in the argument block.
   uint32_t offset;
   Accumulation accumulation = Accumulation::None;
+  /// Of a gather: a Reach for each of the `rank` axes. Null if all are unknown.
+  const Reach* footprint = nullptr;
 };
 
 // Note [Forms]
@@ -174,7 +223,26 @@ struct GpuForms {
   const char* lean = nullptr;
   const char* dense = nullptr;
   uint32_t denseWidth = 0;
+  /// See Note [Steps].
+  const char* step = nullptr;
 };
+
+// Note [Steps]
+// The runtime builds one OpenCL kernel for a chain of calls, from parts of their modules' sources.
+// The macro BROOK_ALONE_<name> selects a part, and its block has the type <name>_args.
+//
+// With BROOK_AS_STEP, each lanes kernel is a function of the block's address, the buffers, and the
+// units `begin` and `end`.
+//
+// In the GPU form, the `step` of a map is a function of the block's address, the buffers, and the
+// row-major number of an instance. The block goes on with an element for each input and output, in
+// the order of the parameters and each aligned to 8. The function takes and leaves them there, as
+// unsigned numbers. The `step` of a reduction is its kernel, but with BROOK_CHAIN_PARAMETERS for
+// parameters. It gets `args` from BROOK_UNPACK(type), its buffers from BROOK_BUFFER_<slot>, and the
+// bits of each number of an input from BROOK_FED(slot, offset, index).
+
+/// A map whose Kernel::work is greater does not wait for memory, and has no `step`.
+inline constexpr uint32_t kMostFusedWork = 128;
 
 /// Instruction-set levels: x86-64-v2 (SSE 4.2), v3 (AVX2) and v4 (AVX-512), or NEON alone.
 /// Levels that the host's architecture lacks, or that brcc was told to leave out, are null.
@@ -352,6 +420,9 @@ struct Kernel {
   /// Why a reduce function that is neither a fold of terms nor an operator cannot reduce. Its kind
   /// is Reduce, and it has a `main` only if it has the parameters of an operator.
   const char* refusal = nullptr;
+  /// The cost of `main` without the arithmetic of indices, most of which a row shares. 0 if
+  /// unknown.
+  uint32_t work = 0;
 };
 
 /// Generated code calls this just before a module is unloaded, so that its deferred calls can run.
