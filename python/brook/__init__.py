@@ -6,6 +6,10 @@
 docs/python.md in Brook's source is the manual.
 """
 
+# A process keeps the first C++ library that it loads. NumPy's is that of the environment, and the
+# system's may be too old for what is imported later, as it is for conda's Numba.
+import numpy  # noqa: F401
+
 from . import _native
 from ._clustering import Clusters, cluster_sets, kmeans, kmeans_plus_plus
 from ._compiler import CompileError, CompileWarning
