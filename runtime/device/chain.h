@@ -3,6 +3,7 @@
 #ifndef BROOK_DEVICE_CHAIN_H
 #define BROOK_DEVICE_CHAIN_H
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -38,6 +39,10 @@ struct Access {
     uint32_t scale = abi::kScaleOne;
   };
 
+  bool isUnscaled() const {
+    return std::ranges::count(reach, abi::kScaleOne, &Reach::scale) == kMaxRank;
+  }
+
   /// For a seed, the output that starts with these contents.
   const abi::Parameter* parameter = nullptr;
   unsigned slot = 0;
@@ -60,6 +65,10 @@ struct Chain {
     Memory memory = nullptr;
     /// Whether it should bypass the cache on its way there.
     bool isStreamed = false;
+    /// An input of the same grid that dies in this chain, though it is not only read elementwise. A
+    /// runner may leave the value in that one's memory instead, and says so.
+    std::optional<unsigned> testator = {};
+    bool hasInherited = false;
   };
 
   struct Read {
@@ -136,7 +145,7 @@ public:
   /// `fold` is the kernel of a last step that reduces.
   virtual std::optional<double> estimate(const Chain& chain, const abi::Kernel* fold) = 0;
   /// The chain has an estimate. If this throws, it has written nothing.
-  virtual void run(const Chain& chain) = 0;
+  virtual void run(Chain& chain) = 0;
 
 protected:
   ~ChainRunner() = default;

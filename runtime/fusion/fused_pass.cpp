@@ -142,14 +142,35 @@ void FusedPass::chooseWhatToStore(const Demand& demand) {
   }
 }
 
+/// Whether an input has the size of that output, and nothing needs its buffer after this pass.
+bool FusedPass::isSpare(unsigned input, const Chain::Write& write) const {
+  const Value& old = values_[input];
+  return old.contents && isOrphan(*old.contents) && old.contents->readers == old.finalReads &&
+         old.contents->bytes == chain_.values[write.value].bytes && !old.hasDonated;
+}
+
+void FusedPass::offerInheritance(unsigned step, const Chain::Write& write) {
+  const Extents& grid = chain_.steps[step].sweep->grid;
+  for (unsigned input = 0; input < values_.size(); ++input) {
+    const auto keepsToGrid = [&](const Chain::Step& reader) {
+      return std::ranges::all_of(reader.reads, [&](const Chain::Read& read) {
+        return read.value != input || (reader.sweep && reader.sweep->grid == grid &&
+                                       read.access->grid == grid && read.access->isUnscaled());
+      });
+    };
+    if (!isSpare(input, write) || !std::ranges::all_of(chain_.steps, keepsToGrid)) continue;
+    values_[input].hasDonated = true;
+    chain_.values[write.value].testator = input;
+    return;
+  }
+}
+
 // Reusing a dying input lets a call such as f(a, a) work in place, as it would without fusion.
 bool FusedPass::canDonate(unsigned donor, unsigned step, const Chain::Write& write) const {
   const Value& old = values_[donor];
   const Chain::Step& writer = chain_.steps[step];
   const Chain::Read* seed = writer.seedOf(write.slot);
-  if (!old.contents || !isOrphan(*old.contents) || old.contents->readers != old.finalReads ||
-      old.contents->bytes != chain_.values[write.value].bytes || old.hasDonated ||
-      !writer.isLocal || old.lastReader > step ||
+  if (!isSpare(donor, write) || !writer.isLocal || old.lastReader > step ||
       (old.lastReader == step && seed && seed->value != donor)) {
     return false;
   }
@@ -177,8 +198,7 @@ void FusedPass::placeInMemory(unsigned step, const Chain::Write& write) {
   }
   value.buffer = device_.pool().acquire(described.bytes);
   described.memory = value.buffer.memory();
-  const bool isReadThere = chain_.steps[step].isLocal && (seed || value.firstReader);
-  described.isStreamed = !isReadThere;
+  described.isStreamed = true;
 }
 
 void FusedPass::allocate() {
@@ -196,6 +216,12 @@ void FusedPass::allocate() {
       writtenBytes += chain_.values[write.value].bytes;
     }
   }
+  for (unsigned index = 0; index < recipes_.size(); ++index) {
+    for (const Chain::Write& write : chain_.steps[index].writes) {
+      if (chain_.values[write.value].isInMemory && !chain_.steps[index].isLocal)
+        offerInheritance(index, write);
+    }
+  }
   for (Chain::Value& value : chain_.values)
     value.isStreamed &= writtenBytes >= device_.traits().streamingBytes;
 }
@@ -210,7 +236,7 @@ void FusedPass::launchAlone() {
   for (const auto [parameter, slot, value] : step.writes) {
     const Chain::Value& output = chain_.values[value];
     Memory old = std::exchange(dispatch.buffers[slot], output.memory);
-    dispatch.launch.streamingStores &= output.isStreamed;
+    dispatch.launch.streamingStores &= output.isStreamed && !step.seedOf(slot);
     if (!step.seedOf(slot) || old == output.memory) continue;
     if (device_.traits().takesSeeds && !step.sweep->isPartial) {
       dispatch.seeds.push_back({slot, old, parameter->type->size});
@@ -251,7 +277,9 @@ void FusedPass::commit() {
       const bool isLeftOut = !habits_.takeStore(habitOf(value)) && !chain_.values[index].isInMemory;
       if (isLeftOut) value.output->habit = habitOf(value);
     }
-    if (chain_.values[index].isInMemory) {
+    if (const Chain::Value& described = chain_.values[index]; described.isInMemory) {
+      if (described.testator && described.hasInherited)
+        value.donor = values_[*described.testator].contents.get();
       value.contents->buffer = std::move(value.donor ? value.donor->buffer : value.buffer);
       value.contents->producer.reset();
     } else {

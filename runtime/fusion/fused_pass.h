@@ -67,6 +67,8 @@ private:
   uint64_t habitOf(const Value& value) const;
   void weighRecomputing();
   void chooseWhatToStore(const Demand& demand);
+  bool isSpare(unsigned input, const Chain::Write& write) const;
+  void offerInheritance(unsigned step, const Chain::Write& write);
   bool canDonate(unsigned donor, unsigned step, const Chain::Write& write) const;
   void placeInMemory(unsigned step, const Chain::Write& write);
   void launchAlone();

@@ -73,13 +73,20 @@ public:
         lives_[value] = {index, std::max(lives_[value].kept, lead(*producer) - oldest)};
       }
     }
+    for (unsigned index = 0; index < chain.steps.size(); ++index) {
+      for (const Chain::Write& write : chain.steps[index].writes)
+        if (chain.values[write.value].testator) addHeir(index, write, reachOf);
+    }
   }
 
   void load() {
     for (unsigned index = 0; index < chain_.steps.size(); ++index) {
       const Chain::Step& step = chain_.steps[index];
       for (const Chain::Write& write : step.writes) {
-        if (!chain_.values[write.value].isInMemory || !step.isLocal) place(index, write);
+        const Chain::Value& value = chain_.values[write.value];
+        // What is to bypass the cache is copied there, if the pass has to read it too.
+        const bool isRead = lives_[write.value].last != index || step.seedOf(write.slot);
+        if (!value.isInMemory || !step.isLocal || (value.isStreamed && isRead)) place(index, write);
       }
     }
   }
@@ -89,17 +96,37 @@ private:
     /// The last step that uses the value, and the rows of it that outlive a turn.
     unsigned last = 0;
     int64_t kept = 0;
+    bool isHeir = false;
   };
 
   int64_t lead(unsigned step) const { return layout_.steps[step].along.halo.end; }
+
+  void addHeir(unsigned producer, const Chain::Write& write, const auto& reachOf) {
+    ChainLayout::Heir heir{write, producer, producer, 0, {0, 0}, {0, 0}};
+    for (unsigned index = 0; index < chain_.steps.size(); ++index) {
+      for (const auto [access, value] : chain_.steps[index].reads) {
+        if (value != chain_.values[write.value].testator) continue;
+        const ChainLayout::Step& reader = layout_.steps[index];
+        const int64_t oldest = readBy({lead(index), lead(index)}, reachOf(*access)).begin;
+        heir.after = std::max(heir.after, index);
+        heir.lag = std::max(heir.lag, lead(producer) - oldest);
+        widen(heir.along, readBy(reader.along.halo, reachOf(*access)));
+        if (const unsigned axis = layout_.axis.value_or(0); axis > 0)
+          widen(heir.across, readBy(reader.across.halo, access->reach[axis - 1]));
+      }
+    }
+    Life& life = lives_[write.value];
+    life = {std::max(life.last, heir.after), std::max(life.kept, heir.lag), true};
+    layout_.heirs.push_back(heir);
+  }
 
   /// Whether an output would lie exactly on the rows of `old` that its step is the last to read.
   bool canOverwrite(unsigned index, const Chain::Write& write, unsigned old) const {
     const Chain::Step& step = chain_.steps[index];
     const unsigned producer = chain_.values[old].producer.value_or(index);
     const Chain::Read* seed = step.seedOf(write.slot);
-    return lives_[old].last == index && producer != index && (!seed || seed->value == old) &&
-           lead(producer) - lives_[old].kept == lead(index) &&
+    return lives_[old].last == index && !lives_[old].isHeir && producer != index &&
+           (!seed || seed->value == old) && lead(producer) - lives_[old].kept == lead(index) &&
            std::ranges::all_of(step.reads, [&](const Chain::Read& read) {
              return read.value != old || read.access->isElementwise;
            });
@@ -165,9 +192,8 @@ std::optional<ChainLayout> ChainLayout::asLine(const Chain& chain) {
     if (!step.sweep) continue;
     if (step.sweep->isPartial || volume(step.sweep->grid) != count) return std::nullopt;
     for (const auto [access, value] : step.reads) {
-      const auto isUnscaled = [](const Reach& reach) { return reach.scale == abi::kScaleOne; };
       if (chain.values[value].producer && !access->isElementwise &&
-          !(access->grid == step.sweep->grid && std::ranges::all_of(access->reach, isUnscaled))) {
+          !(access->grid == step.sweep->grid && access->isUnscaled())) {
         return std::nullopt;
       }
     }

@@ -15,6 +15,11 @@
 // ring. Results ride on belts instead: each lies right behind the last one that is done with, and
 // all move on together. The rows that one gives up in a turn take the next one's new rows while
 // they are still in cache. At the end of its memory a belt is copied back to the start.
+//
+// Note [Heirs]
+// Writing over lines that were just read is the cheapest way to memory, so a result takes the place
+// of an input that dies. Other boxes still read the rim of each box there. So rims wait in the
+// result's own buffer, and follow when all boxes are done.
 #ifndef BROOK_DEVICES_CPU_CHAIN_LAYOUT_H
 #define BROOK_DEVICES_CPU_CHAIN_LAYOUT_H
 
@@ -74,6 +79,18 @@ struct ChainLayout {
     int64_t behind;
   };
 
+  /// A value that goes from its belt into the memory of an input. See Note [Heirs].
+  struct Heir {
+    Chain::Write write;
+    unsigned producer;
+    /// The step after which, and the rows behind its own front at which, the input is done with.
+    unsigned after;
+    int64_t lag;
+    /// What a box reads of the input beyond itself.
+    Interval along;
+    Interval across;
+  };
+
   // Each is nothing if the chain cannot be seen that way.
   static std::optional<ChainLayout> asLine(const Chain& chain);
   static std::optional<ChainLayout> asBoxes(const Chain& chain);
@@ -85,6 +102,7 @@ struct ChainLayout {
   int64_t width = 1;
   std::vector<Step> steps;
   std::vector<Belt> belts;
+  std::vector<Heir> heirs;
   /// For each value. One without a place is read and written in memory.
   std::vector<std::optional<Place>> places;
 };

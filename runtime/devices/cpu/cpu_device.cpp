@@ -172,7 +172,7 @@ private:
     return plan ? std::optional(plan->time) : std::nullopt;
   }
 
-  void run(const Chain& chain) override {
+  void run(Chain& chain) override {
     const std::shared_ptr<Threads> workers = threads();
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the chain has an estimate.
     runTiled(chain, planChain(chain, workers->count(), caches_).value(), level_, *workers, scratch_,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -160,12 +161,65 @@ public:
     for (unit_ = along_.begin - early * pass_.cut.turn; unit_ < along_.end;
          unit_ += pass_.cut.turn, ++turn_) {
       rewindBelts();
-      for (unsigned index = 0; index < chain_.steps.size(); ++index) runStep(index);
+      for (unsigned index = 0; index < chain_.steps.size(); ++index) {
+        runStep(index);
+        for (const Heir& heir : layout_.heirs)
+          if (heir.after == index && chain_.values[heir.write.value].hasInherited) moveIn(heir);
+      }
     }
     publishCopies();
   }
 
+  /// Once every box has run. See Note [Heirs].
+  void moveRims() const {
+    for (const Heir& heir : layout_.heirs) {
+      const auto& [parameter, slot, value] = heir.write;
+      if (!chain_.values[value].hasInherited) continue;
+      copyRim(heir, estateOf(heir), inMemory(value, heir.producer, *parameter),
+              layout_.steps[heir.producer].along.share(along_));
+    }
+  }
+
 private:
+  using Heir = ChainLayout::Heir;
+
+  Rows estateOf(const Heir& heir) const {
+    const unsigned testator = chain_.values[heir.write.value].testator.value_or(0);
+    return inMemory(testator, heir.producer, *heir.write.parameter);
+  }
+
+  /// The rows and the columns of the box that no other reads.
+  std::pair<Interval, Interval> coreOf(const Heir& heir) const {
+    const auto within = [](Interval own, Interval halo) {
+      const int64_t begin = std::min(own.begin + halo.end, own.end);
+      return Interval{begin, std::max(own.end + halo.begin, begin)};
+    };
+    const auto& [along, across, inner] = layout_.steps[heir.producer];
+    const Interval columns = across.share(across_);
+    return {within(along.share(along_), heir.along),
+            columns.length() == across.extent ? columns : within(columns, heir.across)};
+  }
+
+  void copyRim(const Heir& heir, const Rows& to, const Rows& from, Interval rows) const {
+    const auto [coreRows, coreColumns] = coreOf(heir);
+    const Interval columns = layout_.steps[heir.producer].across.share(across_);
+    copyBox(to, from, rows & Interval{rows.begin, coreRows.begin}, columns, false);
+    copyBox(to, from, rows & Interval{coreRows.end, rows.end}, columns, false);
+    copyBox(to, from, rows & coreRows, {columns.begin, coreColumns.begin}, false);
+    copyBox(to, from, rows & coreRows, {coreColumns.end, columns.end}, false);
+  }
+
+  void moveIn(const Heir& heir) const {
+    const auto& [parameter, slot, value] = heir.write;
+    const auto [rows, columns] = coreOf(heir);
+    const Rows belt = rowsOf(value, heir.producer, *parameter);
+    const Interval front = frontOf(heir.producer);
+    copyBox(estateOf(heir), belt, Interval{front.begin - heir.lag, front.end - heir.lag} & rows,
+            columns, false);
+    copyRim(heir, inMemory(value, heir.producer, *parameter), belt,
+            front & layout_.steps[heir.producer].along.share(along_));
+  }
+
   /// The rows that a step has reached in this turn, or with `ahead` in the next.
   Interval frontOf(unsigned index, int64_t ahead = 0) const {
     const ChainLayout::Axis& along = layout_.steps[index].along;
@@ -227,9 +281,10 @@ private:
     launch(index, buffers, rows, columns, isStreamed);
 
     for (const auto [parameter, slot, value] : step.writes) {
-      if (!layout_.places[value] || !chain_.values[value].isInMemory) continue;
+      const Chain::Value& described = chain_.values[value];
+      if (!layout_.places[value] || !described.isInMemory || described.hasInherited) continue;
       copyBox(inMemory(value, index, *parameter), rowsOf(value, index, *parameter),
-              rows & along.share(along_), across.share(across_), chain_.values[value].isStreamed);
+              rows & along.share(along_), across.share(across_), described.isStreamed);
     }
   }
 
@@ -302,7 +357,7 @@ private:
 
 }  // namespace
 
-void runTiled(const Chain& chain, const ChainPlan& plan, unsigned level, Threads& threads,
+void runTiled(Chain& chain, const ChainPlan& plan, unsigned level, Threads& threads,
               Scratch& scratch, Monitor& monitor) {
   const Pass pass(chain, plan, level);
   Slots slots(threads.count());
@@ -312,16 +367,30 @@ void runTiled(const Chain& chain, const ChainPlan& plan, unsigned level, Threads
   const Cut& cut = plan.cut;
   const uint64_t boxesAlong = divideRoundingUp(whole.length(), cut.boxLength);
   const uint64_t boxesAcross = divideRoundingUp(plan.layout.width, cut.boxWidth);
-  monitor.unlocked([&] {
+  const auto forEachBox = [&](const auto& action) {
     threads.parallelFor(boxesAlong * boxesAcross, 1, [&](uint64_t box, uint64_t) {
       const auto first = static_cast<int64_t>(whole.begin + box / boxesAcross * cut.boxLength);
       const auto left = static_cast<int64_t>(box % boxesAcross * cut.boxWidth);
       slots.lend([&](size_t slot) {
-        Task(pass, workspaces + slot * pass.workspaceBytes,
-             Interval{first, first + cut.boxLength} & whole, {left, left + cut.boxWidth})
-            .run();
+        Task task(pass, workspaces + slot * pass.workspaceBytes,
+                  Interval{first, first + cut.boxLength} & whole, {left, left + cut.boxWidth});
+        std::invoke(action, task);
       });
     });
+  };
+
+  // A reduction that comes in parts reads the inputs again, and rims are copied twice.
+  constexpr int64_t kBoxOverRim = 8;
+  bool hasHeirs = false;
+  for (const ChainLayout::Heir& heir : plan.layout.heirs) {
+    const bool inherits = whole.length() == plan.layout.length &&
+                          heir.along.length() * kBoxOverRim <= cut.boxLength &&
+                          (boxesAcross == 1 || heir.across.length() * kBoxOverRim <= cut.boxWidth);
+    hasHeirs |= chain.values[heir.write.value].hasInherited = inherits;
+  }
+  monitor.unlocked([&] {
+    forEachBox(&Task::run);
+    if (hasHeirs) forEachBox(&Task::moveRims);
   });
 }
 

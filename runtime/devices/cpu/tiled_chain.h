@@ -10,7 +10,7 @@
 namespace brook::detail {
 
 /// With the machine code of that instruction-set level.
-void runTiled(const Chain& chain, const ChainPlan& plan, unsigned level, Threads& threads,
+void runTiled(Chain& chain, const ChainPlan& plan, unsigned level, Threads& threads,
               Scratch& scratch, Monitor& monitor);
 
 }  // namespace brook::detail

@@ -137,7 +137,7 @@ void OpenclChains::build(Known& known, const ChainProgram& program, const Chain&
   known.module.gpuSource = known.module.lanesSource = nullptr;
 }
 
-void OpenclChains::run(const Chain& chain) {
+void OpenclChains::run(Chain& chain) {
   const bool isGpuForm = device_.traits().usesGpuForm;
   const Dispatch* fold = chain.fold.dispatch;
   const ChainProgram program(chain, fold ? fold->kernel : nullptr, isGpuForm);

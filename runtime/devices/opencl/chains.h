@@ -23,7 +23,7 @@ public:
 
   bool takes(const abi::Kernel& kernel) const override;
   std::optional<double> estimate(const Chain& chain, const abi::Kernel* fold) override;
-  void run(const Chain& chain) override;
+  void run(Chain& chain) override;
 
 private:
   /// The descriptors of a chain's program, and what it has cost to do without.
