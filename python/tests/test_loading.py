@@ -60,11 +60,14 @@ def test_a_bad_cache_is_a_miss(scratch: Path, runs: list[Any]) -> None:
 
 
 def test_no_compiler_is_needed(scratch: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setenv("PATH", "/nonexistent")
-    monkeypatch.setenv("CXX", "/nonexistent")
     path = Path('-a "b" ??= $(é).br')
     path.write_text(FILL % "N + M" + "int main() { return only_the_host_needs_this(); }")
-    assert filled(brook.load(path, defines={"N": 6, "M": None}, cache=False)) == 7
+    # PoCL needs a linker of its own to run the kernel.
+    with monkeypatch.context() as bare:
+        bare.setenv("PATH", "/nonexistent")
+        bare.setenv("CXX", "/nonexistent")
+        module = brook.load(path, defines={"N": 6, "M": None}, cache=False)
+    assert filled(module) == 7
     assert list(scratch.iterdir()) == [scratch / path]
 
 
