@@ -312,7 +312,7 @@ private:
       if (units.isEmpty()) return;
     }
     std::byte* block = workspace_ + pass_.blockOffset;
-    std::ranges::copy(pass_.blocks[index], block);
+    std::memcpy(block, pass_.blocks[index].data(), pass_.blocks[index].size());
     std::memcpy(block, &launch, sizeof launch);
     const FloatMode::Scope mode(dispatch.floatMode);
     nativeCode(dispatch.entry->native, pass_.level)(block, buffers, units.begin, units.end);
