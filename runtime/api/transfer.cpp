@@ -31,11 +31,13 @@ bool isReal(abi::Scalar scalar) {
 
 /// Old programs pass floats for vectors and structs, and words for packed pixels. So it is enough
 /// that the host's numbers could be some field, or for integers, all of an element. Bytes are
-/// anything.
+/// anything, and an unsigned word is the bits of any number of its size.
 bool canHold(const abi::ElementType& host, const abi::ElementType& held) {
   const abi::Scalar number = host.fields[0].scalar;
   if (sizeOf(number) == 1 || held.fieldCount == 0) return true;
   return std::ranges::any_of(fieldsOf(held), [&](const abi::Field& field) {
+    const bool isUnsigned = number == abi::Scalar::UInt || number == abi::Scalar::ULong;
+    if (isUnsigned && sizeOf(number) == sizeOf(field.scalar)) return true;
     if (isReal(number) || isReal(field.scalar)) return field.scalar == number;
     return sizeOf(number) == sizeOf(field.scalar) || sizeOf(number) == held.size;
   });

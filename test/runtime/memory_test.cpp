@@ -27,6 +27,14 @@ TEST(Transfers, RefuseNumbersOfAnotherKind) {
   EXPECT_ERROR(stream::create<long>(2).read(whole.data()), "the stream holds long");
 }
 
+TEST(Transfers, TakeUnsignedWordsAsBits) {
+  const stream reals = stream::create<float>(2);
+  const uint bits[2] = {0x3F800000, 0xC0000000};
+  streamRead(reals, bits);
+  EXPECT_EQ(valuesOf<float>(reals), (std::vector<float>{1, -2}));
+  EXPECT_ERROR(streamRead(stream::create<double>(1), bits), "the stream holds double");
+}
+
 TEST(Transfers, TakeWhatOldProgramsPass) {
   float components[2][4] = {{1, 2, 3, 4}, {5, 6, 7, 8}};
   const stream vectors = stream::create<float4>(2);
