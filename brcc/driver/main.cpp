@@ -41,7 +41,7 @@ int run(llvm::ArrayRef<const char*> arguments) {
   Options options = parseOptions(arguments.drop_front(), diagnostics);
   if (diagnostics.hasErrors()) return 1;
   if (options.command == Command::Help) {
-    llvm::outs() << helpText();
+    printHelp(llvm::outs());
     return 0;
   }
   if (options.command == Command::Version) {

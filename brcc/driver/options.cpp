@@ -3,121 +3,33 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Option/ArgList.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include "driver/flags.h"
 #include "source/preprocessed_source.h"
 
 namespace brcc {
 namespace {
 
 using llvm::StringRef;
-
-constexpr llvm::StringLiteral kHelp = R"(Compiles programs in the Brook stream language.
-
-Usage:
-  brcc [flags] x.br                 write x.cpp and x.h; then: g++ x.cpp -lbrook
-  brcc build [flags] FILE... -o APP build a program from .br, C++, C and object files
-  brcc run [flags] FILE... [-- ARG] build a program, run it, and pass on its exit status
-  brcc module [flags] x.br          write x.so, which Python and C programs can load
-  brcc check [flags] x.br...        report errors and write nothing
-  brcc devices                      list the devices that programs can run on
-
-Examples:
-  brcc run saxpy.br
-  brcc build kernels.br main.cpp -I include -o app
-
-Flags:
-  -o NAME             the prefix that replaces x, or the program that build writes
-  -I DIR              look for included files in DIR
-  -D NAME[=VALUE]     define a macro
-  -U NAME             undefine one
-  --host-flags FILE   take the macros of the C++ compiler's flags, which FILE lists one to a line
-  --header FILE       write x.h under another name
-  --emit=KIND         print the kernels as ast, ir, opencl or asm, and write nothing
-  --no-fma            never fuse a multiply with an add
-  --fast-math         allow faster arithmetic that is not IEEE
-  --shader-math       make zero times anything zero, as old graphics hardware did
-  --isa=LIST          make machine code only for these of sse, avx2 and avx512, or none
-  --check-bounds      report an index out of range, or a push past its bound
-  --remarks           say what keeps kernels from running at full speed
-  -std=STANDARD       the dialect of host code (default: gnu++20)
-  -x, -Werror         treat brcc's warnings as errors
-  -k                  also write the OpenCL C as x.cl
-  -t                  do not check the kernel calls in host code
-  -n                  check the kernels only, and write nothing
-  -v                  print the files written or reused, and the commands run
-  -MD, -MMD           write x.cpp.d, a make rule; -MMD leaves out system headers
-  -MF FILE, -MP       give the rule's file another name; add an empty rule for each header
-  --no-cache          make run rebuild everything, and keep nothing
-  -h, --help          print this text
-  --version           print the version
-
-module also takes:
-  --instance 'K<A, B>' compile only this instance of the template K
-  --host              compile the host code too, with the C++ compiler
-  --stdin             take the text of x.br from the standard input
-
-build and run pass these to the C++ compiler, which is $CXX or g++:
-  -l LIB  -L DIR  -O...  -g...  -f...  -m...  -W...  -pthread
-
-Accepted for old makefiles, and without effect:
-  -p TARGET  -f [COMPILER]  -a [ARCH]  -w SIZE  -n l  -pp  -N -A -S -y -l -d -r -c -e -s -b
-
-The program chooses its device when it starts: set BRT_RUNTIME to cpu or opencl.
-'man brcc' says more.
-)";
-
-/// Old flags of one letter that take no value and change nothing.
-constexpr llvm::StringLiteral kIgnoredLetters = "NASyldrcesb";
+using llvm::opt::Arg;
 
 class Parser {
 public:
-  Parser(llvm::ArrayRef<const char*> arguments, Diagnostics& diagnostics)
-      : rest_(arguments), diagnostics_(diagnostics) {}
+  Parser(llvm::ArrayRef<const char*> words, Diagnostics& diagnostics)
+      : words_(words), list_(words.begin(), words.end()), diagnostics_(diagnostics) {}
 
   Options run() && {
     readCommand();
     if (links()) options_.language.followCompiler(kDefaultOptimisation);
-    while (!rest_.empty()) {
-      const llvm::ArrayRef<const char*> unread = rest_;
-      const StringRef argument = take();
-      if (argument == "--") {
-        auto& list = options_.command == Command::Run ? options_.programArguments : options_.inputs;
-        list.insert(list.end(), rest_.begin(), rest_.end());
-        break;
-      }
-      if (!argument.starts_with("-")) {
-        options_.inputs.push_back(argument.str());
-      } else if (argument == "-v") {
-        options_.isVerbose = true;
-      } else if (readCommonFlag(argument) || readDepfileFlag(argument) ||
-                 readModuleFlag(argument)) {
-        recordFlag(unread);
-      } else if (readCompilerFlag(argument)) {
-        continue;
-      } else if (readLetters(argument)) {
-        recordFlag(unread);
-      } else {
-        diagnostics_.report({}, Diag::UnknownFlag, argument);
-      }
-    }
+    while (next_ < words_.size()) readArgument();
     if (!diagnostics_.hasErrors()) checkInputs();
     return std::move(options_);
   }
 
 private:
-  StringRef peek() const { return rest_.empty() ? "" : rest_.front(); }
-
-  StringRef take() {
-    const StringRef argument = rest_.front();
-    rest_ = rest_.drop_front();
-    return argument;
-  }
-
-  /// Records what has been taken since the arguments were `unread`.
-  void recordFlag(llvm::ArrayRef<const char*> unread) {
-    llvm::append_range(options_.translationFlags, unread.drop_back(rest_.size()));
-  }
+  StringRef peek() const { return next_ < words_.size() ? words_[next_] : ""; }
 
   bool linksProgram() const {
     return options_.command == Command::Build || options_.command == Command::Run;
@@ -135,111 +47,131 @@ private:
                              .Default(std::nullopt);
     if (!command) return;
     options_.command = *command;
-    take();
+    ++next_;
   }
 
-  /// The value of `flag`, joined to it or in the next argument. Nothing if this is another flag.
-  std::optional<std::string> valueOf(StringRef argument, StringRef flag) {
-    if (!argument.consume_front(flag)) return std::nullopt;
-    if (!argument.empty() && flag.starts_with("--") && !argument.consume_front("=")) {
-      return std::nullopt;
+  llvm::opt::Visibility visibility() const {
+    const unsigned own = linksProgram()                        ? flags::ForPrograms
+                         : options_.command == Command::Module ? flags::ForModule
+                                                               : flags::ForAll;
+    return llvm::opt::Visibility(flags::ForAll | own);
+  }
+
+  void readArgument() {
+    const unsigned first = next_;
+    const StringRef word = peek();
+    const std::unique_ptr<Arg> argument = table_.ParseOneArg(list_, next_, visibility());
+    if (!argument) return diagnostics_.report({}, Diag::FlagNeedsValue, word);
+    const llvm::opt::Option& option = argument->getOption();
+    if (option.matches(flags::Rest)) {
+      auto& list = options_.command == Command::Run ? options_.programArguments : options_.inputs;
+      return llvm::append_range(list, argument->getValues());
     }
-    if (argument.empty() && !rest_.empty()) argument = take();
-    if (argument.empty()) diagnostics_.report({}, Diag::FlagNeedsValue, flag);
-    return argument.str();
+    if (!word.starts_with("-")) return options_.inputs.push_back(word.str());
+    if (option.matches(flags::Compiler)) {
+      options_.compilerFlags.push_back(word.str());
+      return options_.language.followCompiler(word);
+    }
+
+    if (option.matches(flags::Letters) ||
+        llvm::is_contained({flags::UNKNOWN, flags::INPUT}, option.getID())) {
+      next_ = first + 1;
+      if (!readLetters(word.drop_front())) diagnostics_.report({}, Diag::UnknownFlag, word);
+    } else {
+      readFlag(*argument);
+    }
+    if (!option.matches(flags::Verbose) && !option.matches(flags::Linker))
+      llvm::append_range(options_.translationFlags, words_.slice(first, next_ - first));
   }
 
-  bool readCommonFlag(StringRef argument) {
-    if (argument == "--help") {
-      options_.command = Command::Help;
-    } else if (argument == "--version") {
-      options_.command = Command::Version;
-    } else if (argument == "--no-fma") {
-      options_.kernels.fuseMultiplyAdd = false;
-    } else if (argument == "--fast-math") {
-      options_.kernels.fastMath = true;
-    } else if (argument == "--shader-math") {
-      options_.kernels.shaderMath = true;
-    } else if (argument == "--check-bounds") {
-      options_.kernels.checksBounds = true;
-    } else if (argument == "--remarks") {
-      options_.diagnostics.showRemarks = true;
-    } else if (argument == "--no-cache") {
-      options_.usesCache = false;
-    } else if (argument == "-Werror") {
-      options_.diagnostics.warningsAreErrors = true;
-    } else if (argument.consume_front("-std=")) {
-      options_.language.standard = argument;
-    } else if (const auto listing = valueOf(argument, "--emit")) {
-      readListing(*listing);
-    } else if (const auto levels = valueOf(argument, "--isa")) {
-      readLevels(*levels);
-    } else if (const auto header = valueOf(argument, "--header")) {
-      options_.header = *header;
-    } else if (const auto output = valueOf(argument, "-o")) {
-      options_.output = *output;
-    } else if (const auto definition = valueOf(argument, "-D")) {
-      options_.language.define(*definition);
-    } else if (const auto name = valueOf(argument, "-U")) {
-      options_.language.undefine(*name);
-      if (links()) options_.compilerFlags.push_back("-U" + *name);
-    } else if (const auto file = valueOf(argument, "--host-flags")) {
-      readHostFlags(*file);
-    } else {
-      return readIncludeFlag(argument);
+  void readFlag(const Arg& argument) {
+    const llvm::opt::Option& option = argument.getOption();
+    const Arg& written = argument.getAlias() ? *argument.getAlias() : argument;
+    const StringRef name = written.getSpelling().rtrim('=');
+    const StringRef value = argument.getNumValues() == 0 ? "" : argument.getValue();
+    if (argument.getNumValues() != 0 && value.empty())
+      return diagnostics_.report({}, Diag::FlagNeedsValue, name);
+    if (option.matches(flags::Linker)) return options_.linkerFlags.push_back((name + value).str());
+    if (option.matches(flags::Depfile)) {
+      options_.depfile.isWanted = true;
+      if (links() || options_.command == Command::Check)
+        diagnostics_.report({}, Diag::FlagOnlyTranslates, name);
+    }
+    apply(option.getID(), value);
+  }
+
+  void apply(unsigned flag, StringRef value) {
+    switch (flag) {
+    case flags::Help: options_.command = Command::Help; break;
+    case flags::Version: options_.command = Command::Version; break;
+    case flags::Verbose: options_.isVerbose = true; break;
+    case flags::Output: options_.output = value; break;
+    case flags::Header: options_.header = value; break;
+    case flags::Emit: readListing(value); break;
+    case flags::KeepOpenCl: options_.keepsOpenCl = true; break;
+    case flags::TrustCalls: options_.checksCalls = false; break;
+    case flags::OnlyParse: options_.onlyParses |= value.empty(); break;
+    case flags::NoCache: options_.usesCache = false; break;
+
+    case flags::Include: options_.language.includeDirectories.push_back(value.str()); break;
+    case flags::Define: options_.language.define(value); break;
+    case flags::Undefine: undefine(value); break;
+    case flags::Standard: options_.language.standard = value; break;
+    case flags::HostFlags: readHostFlags(value); break;
+
+    case flags::Isa: readLevels(value); break;
+    case flags::NoFma: options_.kernels.fuseMultiplyAdd = false; break;
+    case flags::FastMath: options_.kernels.fastMath = true; break;
+    case flags::ShaderMath: options_.kernels.shaderMath = true; break;
+    case flags::CheckBounds: options_.kernels.checksBounds = true; break;
+    case flags::Remarks: options_.diagnostics.showRemarks = true; break;
+    case flags::Werror: options_.diagnostics.warningsAreErrors = true; break;
+
+    case flags::MD: options_.depfile.listsSystemHeaders = true; break;
+    case flags::MMD: options_.depfile.listsSystemHeaders = false; break;
+    case flags::MF: options_.depfile.path = value; break;
+    case flags::MP: options_.depfile.hasEmptyRules = true; break;
+
+    case flags::Instance: options_.module.instance = value; break;
+    case flags::Host: options_.module.hasHostCode = true; break;
+    case flags::Stdin: options_.module.readsStandardInput = true; break;
+    default: break;  // The old flags that change nothing.
+    }
+  }
+
+  /// Flags that share a dash, as in `-kt`. LLVM's own grouping knows neither commands nor values
+  /// that may be left out.
+  bool readLetters(StringRef letters) {
+    if (letters.empty()) return false;
+    while (!letters.empty()) {
+      const flags::Table::Info* row = flags::Table::letter(letters.front());
+      if (!row) return false;
+      letters = letters.drop_front();
+      const StringRef following = letters.empty() ? peek() : letters;
+      const bool needsValue = row->Kind == llvm::opt::Option::JoinedOrSeparateClass;
+      const bool hasValue =
+          needsValue ||
+          (row->Values && llvm::is_contained(llvm::split(row->Values, ','), following));
+      if (needsValue && following.empty())
+        diagnostics_.report({}, Diag::FlagNeedsValue, row->PrefixedName);
+      if (hasValue && std::exchange(letters, "").empty() && next_ < words_.size()) ++next_;
+      apply(table_.getOption(row->ID).getUnaliasedOption().getID(), hasValue ? following : "");
     }
     return true;
   }
 
-  void readHostFlags(const std::string& path) {
+  void undefine(StringRef name) {
+    options_.language.undefine(name);
+    if (links()) options_.compilerFlags.push_back("-U" + name.str());
+  }
+
+  void readHostFlags(StringRef path) {
     const auto file = llvm::MemoryBuffer::getFile(path);
     if (!file) return diagnostics_.report({}, Diag::CannotRead, path, file.getError().message());
     llvm::SmallVector<StringRef> flags;
     llvm::SplitString((*file)->getBuffer(), flags, "\r\n");
     options_.language.followCompiler(flags);
     llvm::append_range(options_.translationFlags, flags);
-  }
-
-  bool readIncludeFlag(StringRef argument) {
-    for (const StringRef flag : {"-I", "-isystem", "-i"}) {
-      if (const auto directory = valueOf(argument, flag)) {
-        options_.language.includeDirectories.push_back(*directory);
-        return true;
-      }
-    }
-    return false;
-  }
-
-  bool readDepfileFlag(StringRef argument) {
-    DepfileOptions& depfile = options_.depfile;
-    if (argument == "-MD" || argument == "-MMD") {
-      depfile.listsSystemHeaders = argument == "-MD";
-    } else if (argument == "-MP") {
-      depfile.hasEmptyRules = true;
-    } else if (const auto path = valueOf(argument, "-MF")) {
-      depfile.path = *path;
-    } else {
-      return false;
-    }
-    depfile.isWanted = true;
-    if (links() || options_.command == Command::Check) {
-      diagnostics_.report({}, Diag::FlagOnlyTranslates, argument);
-    }
-    return true;
-  }
-
-  bool readModuleFlag(StringRef argument) {
-    if (options_.command != Command::Module) return false;
-    if (argument == "--host") {
-      options_.module.hasHostCode = true;
-    } else if (argument == "--stdin") {
-      options_.module.readsStandardInput = true;
-    } else if (const auto instance = valueOf(argument, "--instance")) {
-      options_.module.instance = *instance;
-    } else {
-      return false;
-    }
-    return true;
   }
 
   void readListing(StringRef name) {
@@ -249,73 +181,17 @@ private:
                            .Case("opencl", Listing::OpenCl)
                            .Case("asm", Listing::Assembly)
                            .Default(std::nullopt);
-    if (!options_.listing && !name.empty()) diagnostics_.report({}, Diag::UnknownListing, name);
+    if (!options_.listing) diagnostics_.report({}, Diag::UnknownListing, name);
   }
 
   void readLevels(StringRef list) {
     std::vector<std::string>& levels = options_.kernels.levels.emplace();
-    if (list.empty() || list == "none") return;
+    if (list == "none") return;
     for (const StringRef name : llvm::split(list, ',')) {
       if (!llvm::is_contained(levelNames(), name))
         diagnostics_.report({}, Diag::UnknownLevel, name, llvm::join(levelNames(), ", "));
       levels.push_back(name.str());
     }
-  }
-
-  /// Old makefiles never link with brcc, so where it does, `-l` and `-f` are the C++ compiler's.
-  bool readCompilerFlag(StringRef argument) {
-    if (!linksProgram()) return false;
-    for (const StringRef flag : {"-l", "-L"}) {
-      if (const auto value = valueOf(argument, flag)) {
-        options_.linkerFlags.push_back(flag.str() + *value);
-        return true;
-      }
-    }
-    if (argument.starts_with("-Wl,")) {
-      options_.linkerFlags.push_back(argument.str());
-    } else if (argument == "-pthread" || argument.starts_with("-O") || argument.starts_with("-g") ||
-               (argument.size() > 2 && StringRef("fmW").contains(argument[1]))) {
-      options_.compilerFlags.push_back(argument.str());
-      options_.language.followCompiler(argument);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  /// Flags of one letter, which may share a dash as in `-kt`.
-  bool readLetters(StringRef argument) {
-    if (argument == "-" || argument.starts_with("--")) return false;
-    for (StringRef letters = argument.drop_front(); !letters.empty();) {
-      const char letter = letters.front();
-      letters = letters.drop_front();
-      switch (letter) {
-      case 'k': options_.keepsOpenCl = true; break;
-      case 't': options_.checksCalls = false; break;
-      case 'v': options_.isVerbose = true; break;
-      case 'x': options_.diagnostics.warningsAreErrors = true; break;
-      case 'h': options_.command = Command::Help; break;
-      case 'n': options_.onlyParses |= !skipValue(letters, {"l"}); break;
-      case 'a': skipValue(letters, {"default", "x800", "6800"}); break;
-      case 'f': skipValue(letters, {"default", "cgc", "fxc"}); break;
-      // Joined to its value, this also reads Brook+'s `-pp`.
-      case 'p':
-      case 'w': {
-        const std::string flag = {'-', letter};
-        return valueOf(flag + letters.str(), flag).has_value();
-      }
-      default:
-        if (!kIgnoredLetters.contains(letter)) return false;
-      }
-    }
-    return true;
-  }
-
-  /// BrookGPU and Brook+ disagree on whether some flags take a value, so only known values count.
-  bool skipValue(StringRef& joined, std::initializer_list<StringRef> values) {
-    if (!llvm::is_contained(values, joined.empty() ? peek() : joined)) return false;
-    if (std::exchange(joined, "").empty()) take();
-    return true;
   }
 
   void checkInputs() {
@@ -340,7 +216,10 @@ private:
     if (count > 1) diagnostics_.report({}, Diag::FlagNeedsOneInput, flag, count);
   }
 
-  llvm::ArrayRef<const char*> rest_;
+  flags::Table table_;
+  llvm::ArrayRef<const char*> words_;
+  llvm::opt::InputArgList list_;
+  unsigned next_ = 0;
   Diagnostics& diagnostics_;
   Options options_;
 };
@@ -350,7 +229,5 @@ private:
 Options parseOptions(llvm::ArrayRef<const char*> arguments, Diagnostics& diagnostics) {
   return Parser(arguments, diagnostics).run();
 }
-
-llvm::StringRef helpText() { return kHelp; }
 
 }  // namespace brcc

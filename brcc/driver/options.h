@@ -57,6 +57,6 @@ struct Options {
 /// `arguments` excludes the program's name.
 Options parseOptions(llvm::ArrayRef<const char*> arguments, Diagnostics& diagnostics);
 
-llvm::StringRef helpText();
+void printHelp(llvm::raw_ostream& out);
 
 }  // namespace brcc
