@@ -18,9 +18,10 @@ Accumulated findAccumulated(const Function& function) {
   llvm::DenseSet<const Memory*> others;
   walk(function.body, [&](const Instruction& access) {
     if (!access.memory || access.memory->kind != Memory::Kind::Buffer) return;
-    const auto kind = static_cast<AtomicKind>(access.immediate);
-    const bool accumulates = access.op == Op::Atomic && !used.contains(access.results[0]) &&
-                             kind != AtomicKind::Exchange && kind != AtomicKind::CompareExchange;
+    if (access.op != Op::Atomic) return void(others.insert(access.memory));
+    const AtomicKind kind = access.atomicKind();
+    const bool accumulates = !used.contains(access.results[0]) && kind != AtomicKind::Exchange &&
+                             kind != AtomicKind::CompareExchange;
     if (!accumulates || found.try_emplace(access.memory, kind).first->second != kind)
       others.insert(access.memory);
   });

@@ -50,7 +50,7 @@ bool isPosition(const Value* coordinate, unsigned axis, const Value*& extent) {
     extent = resize->operands[1];
   }
   const Instruction* position = coordinate->resultOf(Op::Position);
-  return position && position->immediate == axis;
+  return position && position->axis() == axis;
 }
 
 }  // namespace

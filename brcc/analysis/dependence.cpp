@@ -67,8 +67,7 @@ Dependence varyingInGroup(const Function& function) {
   return Dependence(function.body, [&](const Instruction& instruction) {
     if (instruction.op != Op::Position && instruction.op != Op::LocalId)
       return isPerInstance(instruction);
-    return instruction.immediate < function.group.size() &&
-           function.group[instruction.immediate] > 1;
+    return instruction.axis() < function.group.size() && function.group[instruction.axis()] > 1;
   });
 }
 

@@ -13,7 +13,7 @@ bool isSingle(const Value* value) { return value->scalar() == Scalar::F32; }
 
 bool variesAlongRow(const Instruction& instruction) {
   const bool isPlace = instruction.op == Op::Position || instruction.op == Op::LocalId;
-  return isPlace ? instruction.immediate == 0 : isPerInstance(instruction);
+  return isPlace ? instruction.axis() == 0 : isPerInstance(instruction);
 }
 
 }  // namespace
@@ -27,8 +27,7 @@ const Instruction* positionBehind(const Value* value) {
 
 bool keepsWhole(const Instruction& instruction) {
   if (instruction.op == Op::Math) {
-    return isSingle(instruction.results[0]) &&
-           static_cast<MathFunction>(instruction.immediate) == MathFunction::Fmod;
+    return isSingle(instruction.results[0]) && instruction.mathFunction() == MathFunction::Fmod;
   }
   return llvm::is_contained({Op::Add, Op::Sub, Op::Mul, Op::MulAdd, Op::Fma, Op::Div, Op::Neg,
                              Op::Abs, Op::Min, Op::Max, Op::Select, Op::Floor, Op::Ceil, Op::Trunc},
@@ -129,7 +128,7 @@ void IndexofFlow::findUses(const Block& body) {
   walk(body, [&](const Instruction& each) {
     bool takes =
         (each.op == Op::Coordinate || each.op == Op::Convert) && isDerived(each.operands[0]);
-    if (each.op >= Op::Eq && each.op <= Op::Le) {
+    if (isComparison(each.op)) {
       const Value* compared = each.operands[comparedSide(each)];
       const Value* bound = each.operands[1 - comparedSide(each)];
       // An irregular float is mostly no position at all, unless it is an index too.

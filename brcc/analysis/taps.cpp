@@ -28,7 +28,7 @@ const Value* rebuild(Builder& b, const Value* value) {
   if (!value->definer) return value;
   Values operands;
   for (const Value* operand : value->definer->operands) operands.push_back(rebuild(b, operand));
-  return b.pure(value->definer->op, value->scalar(), operands, value->definer->immediate);
+  return b.pure(value->definer->op, value->scalar(), operands, value->definer->attribute);
 }
 
 /// A step's operands, with `moving` in place of the one that follows from the position.
@@ -51,7 +51,7 @@ std::optional<AxisFunction> AxisFunction::match(const Value* coordinate, unsigne
     coordinate = *llvm::find_if(operands, moves);
   }
   const Instruction* position = coordinate ? coordinate->resultOf(Op::Position) : nullptr;
-  if (!position || position->immediate != axis) return std::nullopt;
+  if (!position || position->axis() != axis) return std::nullopt;
   return function;
 }
 
@@ -67,7 +67,7 @@ std::optional<Affine> AxisFunction::affine(Builder& b) const {
 const Value* AxisFunction::evaluate(Builder& b, const Value* position) const {
   for (const Instruction* step : steps_) {
     position = b.pure(step->op, step->results[0]->scalar(), operandsOf(b, *step, position),
-                      step->immediate);
+                      step->attribute);
   }
   return position;
 }

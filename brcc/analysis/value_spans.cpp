@@ -130,7 +130,7 @@ std::optional<Span> ValueSpans::deriveResult(const Instruction& instruction, con
   const Values& in = instruction.operands;
   const Scalar type = result->scalar();
   switch (instruction.op) {
-  case Op::Position: return all_.position(instruction.immediate);
+  case Op::Position: return all_.position(instruction.axis());
   case Op::Load: return spanOfTable(*instruction.memory);
   case Op::Select: return choose(in[0], in[1], in[2]);
   case Op::If: {

@@ -11,6 +11,23 @@ namespace {
 
 using ir::Scalar;
 
+const char* scalarName(Scalar scalar) {
+  switch (scalar) {
+  case Scalar::Bool: return "bool";
+  case Scalar::I8: return "char";
+  case Scalar::U8: return "uchar";
+  case Scalar::I16: return "short";
+  case Scalar::U16: return "ushort";
+  case Scalar::I32: return "int";
+  case Scalar::U32: return "uint";
+  case Scalar::I64: return "long";
+  case Scalar::U64: return "ulong";
+  case Scalar::F32: return "float";
+  case Scalar::F64: return "double";
+  }
+  llvm_unreachable("unknown scalar");
+}
+
 std::string realLiteral(const ir::Value& constant) {
   const double value = constant.asDouble();
   const bool isSingle = constant.scalar() == Scalar::F32;
@@ -41,9 +58,7 @@ std::string scalarLiteral(const ir::Value& constant) {
 }  // namespace
 
 std::string typeName(ir::Type type) {
-  constexpr const char* kNames[] = {"bool", "char", "uchar", "short", "ushort", "int",
-                                    "uint", "long", "ulong", "float", "double"};
-  const std::string name = kNames[static_cast<size_t>(type.scalar)];
+  const std::string name = scalarName(type.scalar);
   if (type.lanes == 1) return name;
   return (type.scalar == Scalar::Bool ? "int" : name) + std::to_string(type.lanes);
 }

@@ -29,13 +29,12 @@ std::string nativePrelude() {
   std::string text;
   for (const char* name : {"char", "short", "int", "long"})
     text += formatv("typedef unsigned {0} u{0};\n", name);
-  for (auto scalar = static_cast<int>(Scalar::I8); scalar <= static_cast<int>(Scalar::F64);
-       ++scalar) {
+  for (const Scalar scalar : ir::kNumberScalars) {
     for (const unsigned lanes : {1, 2, 4, 8, 16}) {
-      const std::string name = typeName({static_cast<Scalar>(scalar), lanes});
+      const std::string name = typeName({scalar, lanes});
       if (lanes > 1) {
         text += formatv("typedef {0} {1} __attribute__((ext_vector_type({2})));\n",
-                        typeName(static_cast<Scalar>(scalar)), name, lanes);
+                        typeName(scalar), name, lanes);
       }
       text += formatv("#define as_{0}(x) __builtin_astype((x), {0})\n", name);
     }
@@ -275,8 +274,7 @@ std::string Library::operation(const ir::Instruction& instruction, Type type, Ar
   case Op::Popcount:
   case Op::Clz:
   case Op::MulHi: return bitOperation(op, type, arguments);
-  case Op::Math:
-    return math(ir::spell(static_cast<ir::MathFunction>(instruction.immediate)), type, arguments);
+  case Op::Math: return math(ir::spell(instruction.mathFunction()), type, arguments);
   case Op::Any:
   case Op::All: return quantifier(op == Op::Any, type, arguments);
   case Op::Resize: return resize(type, arguments);

@@ -197,13 +197,13 @@ void Printer::storeLanes(const Instruction& store) {
                        : library_.storeVector(chunk, dialect_.addressSpace(memory), pointer, value))
            << ";\n";
   }
-  if (store.immediate == kSpill) line() << "__asm__(\"\" : \"+m\"(" << nameOf(memory) << "));\n";
+  if (store.has(Hint::Spill)) line() << "__asm__(\"\" : \"+m\"(" << nameOf(memory) << "));\n";
 }
 
 /// One load for each lane's float4, and a transposition, beats four loads for each.
 bool Printer::gathersWholeElements(const Instruction& gather) {
   const Memory& memory = *gather.memory;
-  if (gather.immediate == kCold || !memory.isReadOnly || !isVectorElement(memory) ||
+  if (gather.has(Hint::Cold) || !memory.isReadOnly || !isVectorElement(memory) ||
       gather.fields.size() < 2) {
     return false;
   }
@@ -226,7 +226,7 @@ bool Printer::gathersWholeElements(const Instruction& gather) {
 void Printer::perLane(const Instruction& access, Op op, Type offsetsType,
                       llvm::ArrayRef<std::string> addressing) {
   const llvm::StringRef space = dialect_.addressSpace(*access.memory);
-  const bool isCold = access.immediate == kCold;
+  const bool isCold = access.has(Hint::Cold);
   const auto inlining = isCold ? Library::Inlining::Never : Library::Inlining::Always;
   const bool isNear =
       isCold && access.memory->elementSize == bytesOf(access.memory->fields[0].scalar);
@@ -256,7 +256,6 @@ void Printer::memory(const Instruction& access) {
   const Memory& memory = *access.memory;
   const llvm::StringRef space = dialect_.addressSpace(memory);
   const auto rest = llvm::ArrayRef(access.operands).drop_front();
-  const auto kind = static_cast<AtomicKind>(access.immediate);
   const Type steps{Scalar::U32,
                    (access.results.empty() ? rest.back() : access.results[0])->type.lanes};
   const auto consecutive = [&] {
@@ -299,6 +298,7 @@ void Printer::memory(const Instruction& access) {
   if (access.op == Op::AtomicLanes) arguments.push_back(std::to_string(memory.elementSize));
   llvm::append_range(arguments, uses(rest));
   const Value* old = access.results[0];
+  const AtomicKind kind = access.atomicKind();
   define(old, access.op == Op::Atomic
                   ? library_.atomic(kind, old->scalar(), space, arguments)
                   : library_.atomicLanes(kind, old->type, space, rest[0]->type, arguments));

@@ -101,8 +101,7 @@ void Printer::instruction(const Instruction& instruction, const Instruction* own
     if (depth_ >= kFlatDepth) return flatIf(instruction);
     const std::string condition = use(instruction.operands[0]);
     line() << "if ("
-           << (instruction.immediate == kLikely ? "__builtin_expect(" + condition + ", 1)"
-                                                : condition)
+           << (instruction.has(Hint::Likely) ? "__builtin_expect(" + condition + ", 1)" : condition)
            << ") {\n";
     block(blocks[0], &instruction);
     if (!blocks[1].body.empty() || !blocks[1].yields.empty()) {
@@ -143,7 +142,7 @@ void Printer::loop(const Instruction& loop) {
   }
   const llvm::SaveAndRestore<std::string> enter(exit_, "break");
   if (depth_ < kFlatDepth) {
-    if (loop.immediate == kUnrolled) line() << "#pragma unroll\n";
+    if (loop.has(Hint::Unrolled)) line() << "#pragma unroll\n";
     line() << "for (;;) {\n";
     block(body, &loop);
     line() << "}\n";
@@ -216,15 +215,15 @@ std::string Printer::expression(const Instruction& instruction) {
   case Op::Convert:
   case Op::ConvertInRange: return library_.convert(operands[0], from, type);
   case Op::Bitcast: return reinterpret(operands[0], type);
-  case Op::GlobalId: return formatv("(uint)get_global_id({0})", instruction.immediate);
+  case Op::GlobalId: return formatv("(uint)get_global_id({0})", instruction.axis());
   case Op::Begin: return "begin";
   case Op::End: return "end";
   case Op::Splat:
     return formatv("({0})({1}{2})", typeName(type), type.scalar == Scalar::Bool ? "-(int)" : "",
                    operands[0]);
   case Op::LaneIndex: return vectorOf(type, [](unsigned i) { return std::to_string(i); });
-  case Op::Lane: return component(operands[0], instruction.immediate);
-  case Op::Shuffle: return shuffle(from, operands, instruction.fields);
+  case Op::Lane: return component(operands[0], instruction.lane());
+  case Op::Shuffle: return shuffle(from, operands, instruction.picks());
   default: return library_.operation(instruction, from, operands);
   }
 }

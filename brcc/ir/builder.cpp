@@ -16,6 +16,19 @@ bool isArithmetic(const Block& block) {
   return llvm::all_of(block.body, [](const Instruction* each) { return isPure(each->op); });
 }
 
+using Words = llvm::SmallVectorImpl<uint64_t>;
+
+void appendTo(Words& /*key*/, std::monostate /*nothing*/) {}
+void appendTo(Words& key, Axis axis) { key.push_back(axis.number); }
+void appendTo(Words& key, LaneNumber lane) { key.push_back(lane.number); }
+void appendTo(Words& key, const Picks& picks) { llvm::append_range(key, picks.lanes); }
+
+template <typename Enum>
+  requires std::is_enum_v<Enum>
+void appendTo(Words& key, Enum value) {
+  key.push_back(static_cast<uint64_t>(value));
+}
+
 }  // namespace
 
 const Value* Builder::constant(Type type, Operand number) {
@@ -34,8 +47,10 @@ std::pair<const Value*, const Value*> Builder::resolve(Operand a, Operand b) {
   return {constant(scalar, a), constant(scalar, b)};
 }
 
-Instruction* Builder::create(Op op, llvm::ArrayRef<const Value*> operands, uint64_t immediate) {
-  return context_.add(Instruction{op, Values(operands), {}, immediate, nullptr, {}, {}, location_});
+Instruction* Builder::create(Op op, llvm::ArrayRef<const Value*> operands,
+                             const Attribute& attribute) {
+  return context_.add(Instruction{
+      .op = op, .operands = Values(operands), .attribute = attribute, .location = location_});
 }
 
 void Builder::addResult(Instruction& instruction, Type type) {
@@ -43,11 +58,12 @@ void Builder::addResult(Instruction& instruction, Type type) {
 }
 
 const Values& Builder::intern(Instruction instruction, llvm::ArrayRef<Type> types) {
-  Key key{static_cast<uint64_t>(instruction.op), instruction.immediate,
+  Key key{static_cast<uint64_t>(instruction.op), instruction.attribute.index(),
           std::bit_cast<uintptr_t>(instruction.memory),
           static_cast<uint64_t>(types[0].scalar) << 8 | types[0].lanes};
   for (const Value* operand : instruction.operands) key.push_back(operand->id);
   llvm::append_range(key, instruction.fields);
+  std::visit([&](const auto& attribute) { appendTo(key, attribute); }, instruction.attribute);
   const auto [entry, isNew] = available_.try_emplace(std::move(key));
   if (isNew) {
     instruction.location = location_;
@@ -61,7 +77,7 @@ const Values& Builder::intern(Instruction instruction, llvm::ArrayRef<Type> type
 }
 
 const Value* Builder::pure(Op op, Scalar result, llvm::ArrayRef<const Value*> given,
-                           uint64_t immediate) {
+                           const Attribute& attribute) {
   unsigned lanes = 1;
   for (const Value* operand : given) lanes = std::max(lanes, operand->type.lanes);
   const bool joinsLanes = op == Op::Lane || op == Op::Any || op == Op::All || op == Op::Sum;
@@ -78,13 +94,13 @@ const Value* Builder::pure(Op op, Scalar result, llvm::ArrayRef<const Value*> gi
     std::swap(operands[0], operands[1]);
   }
   const Type type{result, joinsLanes ? 1 : lanes};
-  if (const Value* simpler = fold(*this, op, type, operands, immediate)) return simpler;
-  return intern({op, operands, {}, immediate, nullptr, {}, {}, {}}, type)[0];
+  if (const Value* simpler = fold(*this, op, type, operands, attribute)) return simpler;
+  return intern({.op = op, .operands = operands, .attribute = attribute}, type)[0];
 }
 
 const Value* Builder::binary(Op op, Operand a, Operand b) {
   const auto [left, right] = resolve(a, b);
-  return pure(op, op >= Op::Eq && op <= Op::Le ? Scalar::Bool : left->scalar(), {left, right});
+  return pure(op, isComparison(op) ? Scalar::Bool : left->scalar(), {left, right});
 }
 
 const Value* Builder::select(const Value* condition, Operand a, Operand b) {
@@ -97,7 +113,7 @@ const Value* Builder::mulAdd(const Value* a, Operand b, Operand c) {
 }
 
 const Value* Builder::math(MathFunction function, llvm::ArrayRef<const Value*> operands) {
-  return pure(Op::Math, operands[0]->scalar(), operands, static_cast<uint64_t>(function));
+  return pure(Op::Math, operands[0]->scalar(), operands, function);
 }
 
 const Value* Builder::convert(const Value* a, Scalar to) {
@@ -111,11 +127,11 @@ const Value* Builder::splat(const Value* a, unsigned lanes) {
   const Type type{a->scalar(), lanes};
   if (a->type == type) return a;
   if (a->isConstant()) return context_.constant(type, a->payload);
-  return intern({Op::Splat, {a}, {}, 0, nullptr, {}, {}, {}}, type)[0];
+  return intern({.op = Op::Splat, .operands = {a}}, type)[0];
 }
 
 const Value* Builder::laneIndex(unsigned lanes) {
-  return intern({Op::LaneIndex, {}, {}, 0, nullptr, {}, {}, {}}, Type{Scalar::U32, lanes})[0];
+  return intern({.op = Op::LaneIndex}, Type{Scalar::U32, lanes})[0];
 }
 
 const Value* Builder::shuffle(llvm::ArrayRef<const Value*> operands,
@@ -123,28 +139,33 @@ const Value* Builder::shuffle(llvm::ArrayRef<const Value*> operands,
   const unsigned width = operands[0]->type.lanes;
   const Type type{operands[0]->scalar(), static_cast<unsigned>(picks.size())};
   // Only the operands that are picked from stay, each once.
-  Instruction instruction{Op::Shuffle, {}, {}, 0, nullptr, {}, {}, {}};
-  Values& kept = instruction.operands;
+  Values kept;
+  Picks renumbered;
   for (const unsigned pick : picks) {
     const Value* source = operands[pick / width];
     if (!llvm::is_contained(kept, source)) kept.push_back(source);
-    instruction.fields.push_back((llvm::find(kept, source) - kept.begin()) * width + pick % width);
+    renumbered.lanes.push_back((llvm::find(kept, source) - kept.begin()) * width + pick % width);
   }
   if (kept.size() == 1 &&
-      (width == 1 || llvm::equal(instruction.fields, llvm::seq<unsigned>(0, width)))) {
+      (width == 1 || llvm::equal(renumbered.lanes, llvm::seq<unsigned>(0, width)))) {
     return splat(kept[0], type.lanes);
   }
-  return intern(std::move(instruction), type)[0];
+  return intern({.op = Op::Shuffle, .operands = kept, .attribute = std::move(renumbered)}, type)[0];
 }
 
 Values Builder::access(Op op, const Memory* memory, llvm::ArrayRef<unsigned> fields,
-                       llvm::ArrayRef<const Value*> operands, unsigned lanes, uint64_t immediate) {
+                       llvm::ArrayRef<const Value*> operands, unsigned lanes,
+                       const Attribute& attribute) {
   if (fields.empty()) return {};
   if (op == Op::Load && memory->kind == Memory::Kind::Table && operands[0]->isConstant()) {
     return {memory->data[operands[0]->payload]};
   }
-  Instruction instruction{op, Values(operands), {}, immediate, memory, {}, {}, location_};
-  instruction.fields.assign(fields.begin(), fields.end());
+  Instruction instruction{.op = op,
+                          .operands = Values(operands),
+                          .attribute = attribute,
+                          .memory = memory,
+                          .fields = llvm::SmallVector<unsigned, 4>(fields),
+                          .location = location_};
   llvm::SmallVector<Type, 4> types;
   for (const unsigned field : fields) {
     if (lanes != 0) types.push_back({memory->fields[field].scalar, lanes});
@@ -168,6 +189,11 @@ void Builder::store(const Memory* memory, llvm::ArrayRef<unsigned> fields, const
 
 void Builder::barrier() { body_->push_back(create(Op::Barrier, {})); }
 
+void Builder::observe(llvm::ArrayRef<const Value*> operands, const Memory* memory) {
+  body_->push_back(create(Op::Observe, operands));
+  body_->back()->memory = memory;
+}
+
 Block Builder::block(Body body) {
   Block block;
   const llvm::SaveAndRestore enter(body_, &block.body);
@@ -184,7 +210,7 @@ Values Builder::splice(const Block& block) {
 }
 
 Values Builder::branch(const Value* condition, Block whenTrue, Block whenFalse,
-                       uint64_t immediate) {
+                       const Attribute& attribute) {
   if (condition->isConstant()) return splice(condition->payload ? whenTrue : whenFalse);
   Values results;
   if (isArithmetic(whenTrue) && isArithmetic(whenFalse) &&
@@ -197,7 +223,7 @@ Values Builder::branch(const Value* condition, Block whenTrue, Block whenFalse,
     return results;
   }
 
-  Instruction* instruction = create(Op::If, condition, immediate);
+  Instruction* instruction = create(Op::If, condition, attribute);
   instruction->blocks = {{{}, std::move(whenTrue.body), {}}, {{}, std::move(whenFalse.body), {}}};
   llvm::DenseMap<std::pair<const Value*, const Value*>, const Value*> merged;
   for (const auto [a, b] : llvm::zip_equal(whenTrue.yields, whenFalse.yields)) {
@@ -219,10 +245,11 @@ Values Builder::branch(const Value* condition, Block whenTrue, Block whenFalse,
   return results;
 }
 
-Values Builder::branch(const Value* condition, Body whenTrue, Body whenFalse, uint64_t immediate) {
+Values Builder::branch(const Value* condition, Body whenTrue, Body whenFalse,
+                       const Attribute& attribute) {
   if (condition->isConstant()) return condition->payload ? whenTrue() : whenFalse();
   Block first = block(whenTrue);
-  return branch(condition, std::move(first), block(whenFalse), immediate);
+  return branch(condition, std::move(first), block(whenFalse), attribute);
 }
 
 void Builder::when(const Value* condition, llvm::function_ref<void()> body) {

@@ -36,7 +36,7 @@ public:
 
   /// Any pure operation. Operands without lanes are spread to match those with lanes.
   const Value* pure(Op op, Scalar result, llvm::ArrayRef<const Value*> operands,
-                    uint64_t immediate = 0);
+                    const Attribute& attribute = {});
   const Value* unary(Op op, const Value* a) { return pure(op, a->scalar(), a); }
   const Value* binary(Op op, Operand a, Operand b);
 
@@ -62,19 +62,20 @@ public:
   const Value* convert(const Value* a, Scalar to);
   const Value* bitcast(const Value* a, Scalar to) { return pure(Op::Bitcast, to, a); }
   /// Position, LocalId, GroupId or GlobalId.
-  const Value* id(Op op, unsigned axis) { return pure(op, Scalar::U32, {}, axis); }
+  const Value* id(Op op, unsigned axis) { return pure(op, Scalar::U32, {}, Axis{axis}); }
 
   const Value* splat(const Value* a, unsigned lanes);
   const Value* laneIndex(unsigned lanes);
   const Value* lane(const Value* a, unsigned index) {
-    return pure(Op::Lane, a->scalar(), a, index);
+    return pure(Op::Lane, a->scalar(), a, LaneNumber{index});
   }
   /// The operands have one type, with or without lanes. There is a lane for each of `picks`.
   const Value* shuffle(llvm::ArrayRef<const Value*> operands, llvm::ArrayRef<unsigned> picks);
 
   /// Any instruction on memory. It has results, with that many lanes, unless `lanes` is 0.
   Values access(Op op, const Memory* memory, llvm::ArrayRef<unsigned> fields,
-                llvm::ArrayRef<const Value*> operands, unsigned lanes, uint64_t immediate = 0);
+                llvm::ArrayRef<const Value*> operands, unsigned lanes,
+                const Attribute& attribute = {});
   Values load(const Memory* memory, llvm::ArrayRef<unsigned> fields, const Value* index);
   void store(const Memory* memory, llvm::ArrayRef<unsigned> fields, const Value* index,
              llvm::ArrayRef<const Value*> values);
@@ -84,12 +85,15 @@ public:
     store(memory, 0U, index, value);
   }
   void barrier();
+  void observe(llvm::ArrayRef<const Value*> operands, const Memory* memory = nullptr);
 
   using Body = llvm::function_ref<Values()>;
   /// Collects what `body` builds, in a block that is not placed anywhere yet.
   Block block(Body body);
-  Values branch(const Value* condition, Block whenTrue, Block whenFalse, uint64_t immediate = 0);
-  Values branch(const Value* condition, Body whenTrue, Body whenFalse, uint64_t immediate = 0);
+  Values branch(const Value* condition, Block whenTrue, Block whenFalse,
+                const Attribute& attribute = {});
+  Values branch(const Value* condition, Body whenTrue, Body whenFalse,
+                const Attribute& attribute = {});
   void when(const Value* condition, llvm::function_ref<void()> body);
   /// `body` gets the parameters and returns their next values. It leaves by `breakIf`, and a loop
   /// that never does gives no results.
@@ -102,7 +106,8 @@ public:
 private:
   using Key = llvm::SmallVector<uint64_t, 8>;
 
-  Instruction* create(Op op, llvm::ArrayRef<const Value*> operands, uint64_t immediate = 0);
+  Instruction* create(Op op, llvm::ArrayRef<const Value*> operands,
+                      const Attribute& attribute = {});
   void addResult(Instruction& instruction, Type type);
   /// Appends a speculable instruction, unless an equal one is in scope already.
   const Values& intern(Instruction instruction, llvm::ArrayRef<Type> types);
@@ -119,6 +124,6 @@ private:
 
 /// The simpler value that a pure operation is equal to, or null. Defined in fold.cpp.
 const Value* fold(Builder& builder, Op op, Type type, llvm::ArrayRef<const Value*> operands,
-                  uint64_t immediate);
+                  const Attribute& attribute);
 
 }  // namespace brcc::ir

@@ -212,10 +212,10 @@ const Value* foldNan(Op op, Operands operands) {
 
 }  // namespace
 
-const Value* fold(Builder& b, Op op, Type type, Operands operands, uint64_t immediate) {
+const Value* fold(Builder& b, Op op, Type type, Operands operands, const Attribute& attribute) {
   if (operands.empty()) return nullptr;
   if (op == Op::Math) {
-    return foldMath(b, static_cast<MathFunction>(immediate), type, operands[0], operands.back());
+    return foldMath(b, std::get<MathFunction>(attribute), type, operands[0], operands.back());
   }
   if (op == Op::Select) return foldSelect(b, operands[0], operands[1], operands[2]);
   if (llvm::all_of(operands, [](const Value* each) { return each->isConstant(); })) {

@@ -5,6 +5,8 @@
 
 #include <bit>
 
+#include "support/diagnostics.h"
+
 namespace brcc::ir {
 namespace {
 
@@ -33,7 +35,7 @@ uint64_t costOf(const Instruction& instruction, InstructionTest counts) {
   case Op::AtomicLanes: return cost * instruction.operands[1]->type.lanes;
   case Op::Loop: return kTurnsOfALoop * (cost + costOf(instruction.blocks[0], counts));
   case Op::If:
-    if (instruction.immediate == kLikely) return cost + costOf(instruction.blocks[0], counts);
+    if (instruction.has(Hint::Likely)) return cost + costOf(instruction.blocks[0], counts);
     break;
   default: break;
   }
@@ -44,17 +46,45 @@ uint64_t costOf(const Instruction& instruction, InstructionTest counts) {
 }  // namespace
 
 unsigned bitsOf(Scalar scalar) {
-  constexpr unsigned kBits[] = {1, 8, 8, 16, 16, 32, 32, 64, 64, 32, 64};
-  return kBits[static_cast<size_t>(scalar)];
+  switch (scalar) {
+  case Scalar::Bool: return 1;
+  case Scalar::I8:
+  case Scalar::U8: return 8;
+  case Scalar::I16:
+  case Scalar::U16: return 16;
+  case Scalar::I32:
+  case Scalar::U32:
+  case Scalar::F32: return 32;
+  case Scalar::I64:
+  case Scalar::U64:
+  case Scalar::F64: return 64;
+  }
+  llvm_unreachable("unknown scalar");
 }
 
-bool isSigned(Scalar scalar) { return isInteger(scalar) && static_cast<int>(scalar) % 2 == 1; }
+bool isSigned(Scalar scalar) {
+  return scalar == Scalar::I8 || scalar == Scalar::I16 || scalar == Scalar::I32 ||
+         scalar == Scalar::I64;
+}
 
 Scalar integerOf(unsigned bits, bool isSigned) {
-  return static_cast<Scalar>(2 * llvm::Log2_32(bits / 8) + (isSigned ? 1 : 2));
+  switch (bits) {
+  case 8: return isSigned ? Scalar::I8 : Scalar::U8;
+  case 16: return isSigned ? Scalar::I16 : Scalar::U16;
+  case 32: return isSigned ? Scalar::I32 : Scalar::U32;
+  case 64: return isSigned ? Scalar::I64 : Scalar::U64;
+  default: internalError("no integer has " + llvm::Twine(bits) + " bits");
+  }
 }
 
 OpClass classOf(Op op) { return kOps[static_cast<size_t>(op)].kind; }
+
+bool isLaneByLane(Op op) {
+  return classOf(op) == OpClass::Arithmetic || classOf(op) == OpClass::Commutative;
+}
+
+bool isPure(Op op) { return classOf(op) == OpClass::Pure || isLaneByLane(op); }
+bool isComparison(Op op) { return op == Op::Eq || op == Op::Ne || op == Op::Lt || op == Op::Le; }
 llvm::StringRef spell(Op op) { return kOps[static_cast<size_t>(op)].spelling; }
 
 llvm::StringRef spell(MathFunction function) {
@@ -67,8 +97,26 @@ llvm::StringRef spell(MathFunction function) {
 }
 
 llvm::StringRef spell(AtomicKind kind) {
-  constexpr const char* kNames[] = {"add", "min", "max", "and", "or", "xchg", "cmpxchg"};
-  return kNames[static_cast<size_t>(kind)];
+  switch (kind) {
+  case AtomicKind::Add: return "add";
+  case AtomicKind::Min: return "min";
+  case AtomicKind::Max: return "max";
+  case AtomicKind::And: return "and";
+  case AtomicKind::Or: return "or";
+  case AtomicKind::Exchange: return "xchg";
+  case AtomicKind::CompareExchange: return "cmpxchg";
+  }
+  llvm_unreachable("unknown atomic");
+}
+
+llvm::StringRef spell(Hint hint) {
+  switch (hint) {
+  case Hint::Likely: return "likely";
+  case Hint::Cold: return "cold";
+  case Hint::Unrolled: return "unrolled";
+  case Hint::Spill: return "spill";
+  }
+  llvm_unreachable("unknown hint");
 }
 
 const Instruction* Value::resultOf(Op op) const {

@@ -15,21 +15,32 @@
 #include <deque>
 #include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "support/location.h"
 
+namespace brcc {
+class PassLog;
+}  // namespace brcc
+
 namespace brcc::ir {
 
 enum class Scalar : uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64 };
+inline constexpr std::array kNumberScalars{Scalar::I8,  Scalar::U8,  Scalar::I16, Scalar::U16,
+                                           Scalar::I32, Scalar::U32, Scalar::I64, Scalar::U64,
+                                           Scalar::F32, Scalar::F64};
 
 unsigned bitsOf(Scalar scalar);
 inline unsigned bytesOf(Scalar scalar) { return (bitsOf(scalar) + 7) / 8; }
-inline bool isFloat(Scalar scalar) { return scalar >= Scalar::F32; }
+inline bool isFloat(Scalar scalar) { return scalar == Scalar::F32 || scalar == Scalar::F64; }
 inline bool isInteger(Scalar scalar) { return scalar != Scalar::Bool && !isFloat(scalar); }
 bool isSigned(Scalar scalar);
 Scalar integerOf(unsigned bits, bool isSigned);
-inline Scalar unsignedOf(Scalar scalar) { return integerOf(bitsOf(scalar), false); }
+/// A bool stays as it is.
+inline Scalar unsignedOf(Scalar scalar) {
+  return scalar == Scalar::Bool ? scalar : integerOf(bitsOf(scalar), false);
+}
 /// What an array holds for a value of this type, since memory has no bools.
 inline Scalar inMemory(Scalar scalar) { return scalar == Scalar::Bool ? Scalar::I32 : scalar; }
 
@@ -46,11 +57,22 @@ enum class Op : uint8_t {
 #undef OP
 };
 
-/// A Commutative operation is pure, and its first two operands may be exchanged.
-enum class OpClass : uint8_t { Pure, Commutative, Reads, Writes, Control };
+enum class OpClass : uint8_t {
+  /// Its result depends on nothing that changes while an instance runs.
+  Pure,
+  /// Pure, and each lane of the result comes from that lane of the operands.
+  Arithmetic,
+  /// Arithmetic whose first two operands may be exchanged.
+  Commutative,
+  Reads,
+  Writes,
+  Control,
+};
 
 OpClass classOf(Op op);
-inline bool isPure(Op op) { return classOf(op) <= OpClass::Commutative; }
+bool isPure(Op op);
+bool isLaneByLane(Op op);
+bool isComparison(Op op);
 llvm::StringRef spell(Op op);
 
 enum class MathFunction : uint8_t {
@@ -63,15 +85,40 @@ llvm::StringRef spell(MathFunction function);
 enum class AtomicKind : uint8_t { Add, Min, Max, And, Or, Exchange, CompareExchange };
 llvm::StringRef spell(AtomicKind kind);
 
-/// Immediates of other instructions.
-/// An If whose first arm is the fast path, and whose second is there to be correct.
-inline constexpr uint64_t kLikely = 1;
-/// A Gather or a Scatter on such a second path, where small code matters more than speed.
-inline constexpr uint64_t kCold = 1;
-/// A Loop that the driver is asked to unroll. No pass keeps this, so it is set last.
-inline constexpr uint64_t kUnrolled = 1;
-/// A StoreLanes whose lanes are then loaded one by one, which is quicker than extracting them.
-inline constexpr uint64_t kSpill = 1;
+/// Advice on how to compile an instruction, which means the same without it.
+enum class Hint : uint8_t {
+  /// An If or a Select whose first arm is the fast path, and whose second is there to be correct.
+  Likely,
+  /// A Gather or a Scatter on such a second path, where small code matters more than speed.
+  Cold,
+  /// A Loop that the driver is asked to unroll. No pass keeps this, so it is set last.
+  Unrolled,
+  /// A StoreLanes whose lanes are then loaded one by one, which is quicker than extracting them.
+  Spill,
+};
+llvm::StringRef spell(Hint hint);
+
+/// 0 is x.
+struct Axis {
+  unsigned number;
+  bool operator==(const Axis&) const = default;
+};
+
+struct LaneNumber {
+  unsigned number;
+  bool operator==(const LaneNumber&) const = default;
+};
+
+/// For each lane of a Shuffle, the one that it takes. The operands' lanes are numbered in a row.
+struct Picks {
+  std::vector<unsigned> lanes;
+  bool operator==(const Picks&) const = default;
+};
+
+/// What is fixed about an instruction, beyond its operation. ops.def says which have what, and the
+/// verifier checks it.
+using Attribute =
+    std::variant<std::monostate, Hint, MathFunction, AtomicKind, Axis, LaneNumber, Picks>;
 
 /// The bits after the point in the reciprocal that Wrap takes.
 inline constexpr unsigned kWrapShift = 20;
@@ -152,14 +199,25 @@ struct Block {
 
 struct Instruction {
   Op op;
-  Values operands;
-  Values results;
-  uint64_t immediate = 0;
+  Values operands = {};
+  Values results = {};
+  Attribute attribute = {};
   const Memory* memory = nullptr;
-  /// Indices into memory->fields, or the lanes that a Shuffle takes.
-  llvm::SmallVector<unsigned, 4> fields;
-  std::vector<Block> blocks;
-  Location location;
+  /// Indices into memory->fields.
+  llvm::SmallVector<unsigned, 4> fields = {};
+  std::vector<Block> blocks = {};
+  Location location = {};
+
+  bool has(Hint hint) const {
+    const Hint* own = std::get_if<Hint>(&attribute);
+    return own && *own == hint;
+  }
+  // Each of these is only for the operations that have such an attribute.
+  MathFunction mathFunction() const { return std::get<MathFunction>(attribute); }
+  AtomicKind atomicKind() const { return std::get<AtomicKind>(attribute); }
+  unsigned axis() const { return std::get<Axis>(attribute).number; }
+  unsigned lane() const { return std::get<LaneNumber>(attribute).number; }
+  llvm::ArrayRef<unsigned> picks() const { return std::get<Picks>(attribute).lanes; }
 };
 
 /// Owns what the versions of one kernel's functions are made of.
@@ -182,7 +240,12 @@ public:
 
   size_t instructionCount() const { return instructions_.size(); }
 
+  /// What watches the passes that run on these functions, or null.
+  PassLog* passLog() const { return passLog_; }
+  void setPassLog(PassLog* log) { passLog_ = log; }
+
 private:
+  PassLog* passLog_ = nullptr;
   std::deque<Value> values_;
   std::deque<Instruction> instructions_;
   std::deque<Memory> memories_;

@@ -22,6 +22,12 @@ public:
   const Value* foldStep() {
     return context_.argument(Scalar::U64, offsetof(Launch, foldStep), "fold_step");
   }
+  const Value* foldRowStep() {
+    return context_.argument(Scalar::U64, offsetof(Launch, foldRowStep), "fold_row_step");
+  }
+  const Value* foldRows() {
+    return context_.argument(Scalar::U32, offsetof(Launch, foldRows), "fold_rows");
+  }
   const Value* foldCount() {
     return context_.argument(Scalar::U32, offsetof(Launch, foldCount), "fold_count");
   }

@@ -1,17 +1,105 @@
 #include "ir/print.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Format.h>
+
+#include <cmath>
 
 namespace brcc::ir {
 namespace {
 
+std::string asWord(llvm::StringRef name) {
+  std::string word = name.empty() ? "_" : name.str();
+  for (char& each : word) {
+    if (!llvm::isAlnum(each)) each = '_';
+  }
+  return word;
+}
+
+/// Tells apart the things that have one name, as `spill`, `spill#2` and so on.
+template <typename Thing>
+class Names {
+public:
+  void add(const Thing* thing, llvm::StringRef name) {
+    const std::string word = asWord(name);
+    const unsigned count = ++counts_[word];
+    names_[thing] = count == 1 ? word : word + "#" + std::to_string(count);
+  }
+
+  const std::string& operator[](const Thing* thing) const { return names_.at(thing); }
+
+private:
+  llvm::StringMap<unsigned> counts_;
+  llvm::DenseMap<const Thing*, std::string> names_;
+};
+
 class Printer {
 public:
-  Printer(const Context& context, llvm::raw_ostream& out) : context_(context), out_(out) {}
+  Printer(const Function& function, llvm::raw_ostream& out) : function_(function), out_(out) {
+    for (const Memory* buffer : function.buffers) note(buffer);
+    walk(function.body, [&](const Instruction& each) { note(each.memory); });
+    const auto noteArgument = [&](const Value* value) {
+      if (value->kind == Value::Kind::Argument) arguments_[value->payload] = value;
+    };
+    for (const Instruction* each : function.body.body) forEachUse(*each, noteArgument);
+    llvm::for_each(function.body.yields, noteArgument);
+    for (const Value* argument : llvm::make_second_range(arguments_))
+      argumentNames_.add(argument, function.context->nameOf(*argument));
+  }
 
-  void block(const Block& block, unsigned depth) {
+  void function(llvm::StringRef form) {
+    out_ << form << " @" << asWord(function_.name);
+    if (function_.isGrouped()) {
+      out_ << " group(";
+      llvm::interleaveComma(function_.group, out_);
+      out_ << ')';
+    }
+    if (function_.blockSize != 0) out_ << " block(" << function_.blockSize << ')';
     out_ << " {\n";
+    for (const Memory* memory : memories_) declare(*memory);
+    for (const auto [offset, argument] : arguments_) {
+      out_ << "  argument $" << argumentNames_[argument] << ": " << spell(argument->type) << " at "
+           << offset << '\n';
+    }
+    contents(function_.body, 0);
+    out_ << "\n\n";
+  }
+
+private:
+  void note(const Memory* memory) {
+    if (!memory || memories_.contains(memory)) return;
+    note(memory->whole);
+    memories_.insert(memory);
+    memoryNames_.add(memory, memory->name);
+  }
+
+  void declare(const Memory& memory) {
+    out_ << "  " << spell(memory.kind) << " @" << memoryNames_[&memory];
+    if (memory.count != 0) out_ << '[' << memory.count << ']';
+    out_ << " (";
+    uint32_t end = 0;
+    llvm::interleaveComma(memory.fields, out_, [&](const Memory::Field& field) {
+      out_ << spell(Type{field.scalar});
+      if (field.offset != end) out_ << " at " << field.offset;
+      end = field.offset + bytesOf(field.scalar);
+    });
+    out_ << ')';
+    if (memory.elementSize != end) out_ << " stride " << memory.elementSize;
+    if (memory.isReadOnly) out_ << " readonly";
+    if (memory.isStreamed) out_ << " streamed";
+    if (memory.kind == Memory::Kind::Buffer && !llvm::is_contained(function_.buffers, &memory))
+      out_ << " unpassed";
+    if (memory.whole) out_ << " of @" << memoryNames_[memory.whole];
+    if (!memory.data.empty()) out_ << " = ";
+    uses(memory.data);
+    out_ << '\n';
+  }
+
+  void contents(const Block& block, unsigned depth) {
     for (const Instruction* each : block.body) instruction(*each, depth + 1);
     if (!block.yields.empty()) {
       out_.indent(2 * depth + 2) << "yield ";
@@ -21,66 +109,72 @@ public:
     out_.indent(2 * depth) << '}';
   }
 
-private:
-  void use(const Value* value) {
-    const Scalar scalar = value->scalar();
-    if (value->kind == Value::Kind::Argument) {
-      out_ << '$' << context_.nameOf(*value);
-    } else if (!value->isConstant()) {
-      out_ << '%' << numbers_.try_emplace(value, numbers_.size()).first->second;
-    } else if (scalar == Scalar::Bool) {
-      out_ << (value->payload ? "true" : "false");
-    } else if (isFloat(scalar)) {
-      out_ << llvm::format(scalar == Scalar::F32 ? "%.9g" : "%.17g", value->asDouble());
+  void constant(const Value& value) {
+    const Scalar scalar = value.scalar();
+    if (scalar == Scalar::Bool) {
+      out_ << (value.payload ? "true" : "false");
+    } else if (isSigned(scalar)) {
+      out_ << value.asSigned();
+    } else if (isInteger(scalar)) {
+      out_ << value.payload;
+    } else if (std::isnan(value.asDouble())) {
+      out_ << "0x" << llvm::utohexstr(value.payload, /*LowerCase=*/true);
     } else {
-      out_ << value->asSigned();
+      out_ << llvm::format(scalar == Scalar::F32 ? "%.9g" : "%.17g", value.asDouble());
     }
   }
 
+  void variable(const Value* value) {
+    out_ << '%' << numbers_.try_emplace(value, numbers_.size()).first->second;
+  }
+
   void uses(llvm::ArrayRef<const Value*> values) {
-    llvm::interleaveComma(values, out_, [&](const Value* value) { use(value); });
+    Type implied{Scalar::Bool};
+    llvm::interleaveComma(values, out_, [&](const Value* value) {
+      if (value->isConstant()) {
+        constant(*value);
+        if (value->type != implied) out_ << ':' << spell(value->type);
+      } else if (value->kind == Value::Kind::Argument) {
+        out_ << '$' << argumentNames_[value];
+      } else {
+        variable(value);
+      }
+      implied = value->type;
+    });
   }
 
   void definitions(llvm::ArrayRef<const Value*> values) {
     llvm::interleaveComma(values, out_, [&](const Value* value) {
-      use(value);
+      variable(value);
       out_ << ": " << spell(value->type);
     });
   }
 
-  void immediate(const Instruction& instruction) {
-    const uint64_t value = instruction.immediate;
-    switch (instruction.op) {
-    case Op::Math: out_ << '.' << spell(static_cast<MathFunction>(value)); break;
-    case Op::Atomic:
-    case Op::AtomicLanes: out_ << '.' << spell(static_cast<AtomicKind>(value)); break;
-    case Op::Position:
-    case Op::LocalId:
-    case Op::GroupId:
-    case Op::GlobalId: out_ << '.' << "xyzw"[value]; break;
-    case Op::Lane: out_ << '.' << value; break;
-    case Op::Shuffle:
-      out_ << " [";
-      llvm::interleave(instruction.fields, out_, " ");
-      out_ << ']';
-      break;
-    case Op::Select:
-    case Op::If: out_ << (value == kLikely ? ".likely" : ""); break;
-    default: out_ << (value == kCold ? ".cold" : "");
-    }
+  void attribute(std::monostate /*nothing*/) {}
+  void attribute(Hint hint) { out_ << '.' << spell(hint); }
+  void attribute(MathFunction function) { out_ << '.' << spell(function); }
+  void attribute(AtomicKind kind) { out_ << '.' << spell(kind); }
+  void attribute(Axis axis) { out_ << '.' << "xyzw"[axis.number]; }
+  void attribute(LaneNumber lane) { out_ << '.' << lane.number; }
+  void attribute(const Picks& picks) {
+    out_ << " [";
+    llvm::interleave(picks.lanes, out_, " ");
+    out_ << ']';
+  }
+
+  void place(const Memory& memory, llvm::ArrayRef<unsigned> fields) {
+    out_ << " @" << memoryNames_[&memory];
+    if (llvm::equal(fields, llvm::seq<unsigned>(0, memory.fields.size()))) return;
+    if (fields.empty()) out_ << ".none";
+    for (const unsigned field : fields) out_ << '.' << field;
   }
 
   void instruction(const Instruction& instruction, unsigned depth) {
     out_.indent(2 * depth);
     definitions(instruction.results);
     out_ << (instruction.results.empty() ? "" : " = ") << spell(instruction.op);
-    immediate(instruction);
-    if (const Memory* memory = instruction.memory) {
-      out_ << " @" << memory->name;
-      if (instruction.fields.size() != memory->fields.size()) {
-        for (const unsigned field : instruction.fields) out_ << '.' << field;
-      }
-    }
+    std::visit([&](const auto& each) { attribute(each); }, instruction.attribute);
+    if (instruction.memory) place(*instruction.memory, instruction.fields);
     if (!instruction.operands.empty()) out_ << ' ';
     uses(instruction.operands);
     for (const Block& nested : instruction.blocks) {
@@ -93,13 +187,19 @@ private:
         definitions(nested.parameters);
         out_ << ')';
       }
-      block(nested, depth);
+      out_ << " {\n";
+      contents(nested, depth);
     }
     out_ << '\n';
   }
 
-  const Context& context_;
+  const Function& function_;
   llvm::raw_ostream& out_;
+  llvm::SetVector<const Memory*> memories_;
+  /// By their offsets.
+  std::map<uint64_t, const Value*> arguments_;
+  Names<Memory> memoryNames_;
+  Names<Value> argumentNames_;
   llvm::DenseMap<const Value*, size_t> numbers_;
 };
 
@@ -112,15 +212,19 @@ std::string spell(Type type) {
   return type.lanes > 1 ? scalar + "x" + std::to_string(type.lanes) : scalar;
 }
 
-void print(const Function& function, llvm::StringRef form, llvm::raw_ostream& out) {
-  out << form << " @" << function.name;
-  if (function.isGrouped()) {
-    out << " group(";
-    llvm::interleaveComma(function.group, out);
-    out << ')';
+llvm::StringRef spell(Memory::Kind kind) {
+  switch (kind) {
+  case Memory::Kind::Buffer: return "buffer";
+  case Memory::Kind::Private: return "private";
+  case Memory::Kind::Shared: return "shared";
+  case Memory::Kind::Table: return "table";
+  case Memory::Kind::Arguments: return "arguments";
   }
-  Printer(*function.context, out).block(function.body, 0);
-  out << "\n\n";
+  llvm_unreachable("unknown memory");
+}
+
+void print(const Function& function, llvm::StringRef form, llvm::raw_ostream& out) {
+  Printer(function, out).function(form);
 }
 
 }  // namespace brcc::ir

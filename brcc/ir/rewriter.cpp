@@ -41,7 +41,7 @@ void Rewriter::copy(const Instruction& old) {
   case Op::If:
     return bind(old.results, b.branch(
                                  operands[0], [&] { return inlineBlock(old.blocks[0]); },
-                                 [&] { return inlineBlock(old.blocks[1]); }, old.immediate));
+                                 [&] { return inlineBlock(old.blocks[1]); }, old.attribute));
   case Op::BreakIf: return b.breakIf(operands[0], llvm::ArrayRef(operands).drop_front());
   case Op::Sweep:
     return b.sweep(operands[0], operands[1], [&](const Value* position) {
@@ -49,13 +49,14 @@ void Rewriter::copy(const Instruction& old) {
       inlineBlock(old.blocks[0]);
     });
   case Op::Barrier: return b.barrier();
+  case Op::Observe: return b.observe(operands, old.memory);
   case Op::Splat: return bind(old.results, b.splat(operands[0], type.lanes));
   case Op::LaneIndex: return bind(old.results, b.laneIndex(type.lanes));
-  case Op::Shuffle: return bind(old.results, b.shuffle(operands, old.fields));
+  case Op::Shuffle: return bind(old.results, b.shuffle(operands, old.picks()));
   default:
-    if (!old.memory) return bind(old.results, b.pure(old.op, type.scalar, operands, old.immediate));
+    if (!old.memory) return bind(old.results, b.pure(old.op, type.scalar, operands, old.attribute));
     bind(old.results,
-         b.access(old.op, old.memory, old.fields, operands, type.lanes, old.immediate));
+         b.access(old.op, old.memory, old.fields, operands, type.lanes, old.attribute));
   }
 }
 

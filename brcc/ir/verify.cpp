@@ -3,6 +3,8 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "brook/abi.h"
+
 namespace brcc::ir {
 namespace {
 
@@ -74,10 +76,10 @@ bool isWellTypedPure(const Instruction& instruction) {
            allHave(operands.drop_front(), {Scalar::U32});
   case Op::Shuffle:
     return allHave(operands, first) && first.scalar == type.scalar &&
-           instruction.fields.size() == type.lanes &&
-           *llvm::max_element(instruction.fields) < operands.size() * first.lanes;
+           instruction.picks().size() == type.lanes &&
+           *llvm::max_element(instruction.picks()) < operands.size() * first.lanes;
   case Op::Splat: return takes(1) && first == Type{type.scalar} && type.lanes > 1;
-  case Op::Lane:
+  case Op::Lane: return takes(1) && instruction.lane() < first.lanes && type == Type{first.scalar};
   case Op::Sum:
   case Op::Any:
   case Op::All: return takes(1) && first.lanes > 1 && type == Type{first.scalar};
@@ -91,6 +93,7 @@ bool isWellTypedAccess(const Instruction& instruction) {
   if (rest.empty()) return false;
   if (op == Op::Tally || op == Op::Reserve) return allHave(rest, {Scalar::U32});
   if (rest[0]->type != Type{Scalar::U64}) return false;
+  if (op == Op::Prefetch) return rest.size() == 1 && instruction.results.empty();
   if (classOf(op) == OpClass::Writes && instruction.memory->isReadOnly) return false;
 
   const bool hasOffsets = op == Op::Gather || op == Op::Scatter || op == Op::AtomicLanes;
@@ -106,6 +109,30 @@ bool isWellTypedAccess(const Instruction& instruction) {
     return value->scalar() == instruction.memory->fields[field].scalar &&
            value->isVector() == hasLanes && llvm::count(instruction.fields, field) == 1;
   });
+}
+
+bool hasFittingAttribute(const Instruction& instruction) {
+  const Attribute& attribute = instruction.attribute;
+  const bool hasNone = std::holds_alternative<std::monostate>(attribute);
+  switch (instruction.op) {
+  case Op::Math: return std::holds_alternative<MathFunction>(attribute);
+  case Op::Atomic:
+  case Op::AtomicLanes: return std::holds_alternative<AtomicKind>(attribute);
+  case Op::Position:
+  case Op::LocalId:
+  case Op::GroupId:
+  case Op::GlobalId:
+    return std::holds_alternative<Axis>(attribute) && instruction.axis() < brook::abi::kMaxRank;
+  case Op::Lane: return std::holds_alternative<LaneNumber>(attribute);
+  case Op::Shuffle: return std::holds_alternative<Picks>(attribute);
+  case Op::If:
+  case Op::Select: return hasNone || instruction.has(Hint::Likely);
+  case Op::Gather:
+  case Op::Scatter: return hasNone || instruction.has(Hint::Cold);
+  case Op::Loop: return hasNone || instruction.has(Hint::Unrolled);
+  case Op::StoreLanes: return hasNone || instruction.has(Hint::Spill);
+  default: return hasNone;
+  }
 }
 
 bool isWellFormed(const Instruction& instruction, const Instruction* parent) {
@@ -126,6 +153,7 @@ bool isWellFormed(const Instruction& instruction, const Instruction* parent) {
   case Op::Sweep:
     return operands.size() == 2 && allHave(operands, {Scalar::U32}) && blocks.size() == 1;
   case Op::Barrier: return operands.empty();
+  case Op::Observe: return !operands.empty() && instruction.results.empty();
   default:
     return isPure(instruction.op) ? isWellTypedPure(instruction)
                                   : instruction.memory && isWellTypedAccess(instruction);
@@ -139,6 +167,7 @@ public:
     for (const Instruction* instruction : block.body) {
       const std::string name = "'" + spell(instruction->op).str() + "' ";
       if (!areVisible(instruction->operands)) return name + "uses a value that is out of scope";
+      if (!hasFittingAttribute(*instruction)) return name + "has the wrong attribute";
       if (!isWellFormed(*instruction, parent)) return name + "has the wrong operands or results";
       for (const Block& nested : instruction->blocks) {
         if (auto fault = this->block(nested, instruction)) return fault;

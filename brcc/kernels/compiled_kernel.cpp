@@ -48,6 +48,7 @@ CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
               {options.fuseMultiplyAdd, options.shaderMath},
               options.checksBounds,
               diagnostics} {
+  context_.setPassLog(options.passLog);
   if (!reducer_) {
     add(Use::Main, "", lower::lowerMap(kernel_));
     if (layout_.find(Role::Cursors)) add(Use::Helper, "_count", lower::lowerPushCount(kernel_));
@@ -142,7 +143,9 @@ const CompiledKernel::Entry* CompiledKernel::entry(Use use) const {
 
 ir::Function CompiledKernel::withBoundedPushes(ir::Function scheduled) const {
   for (const lower::Slot& slot : layout_.slots) {
-    if (slot.role == Role::Vout) passes::boundPushes(scheduled, slot.buffer, slot.offset);
+    if (slot.role != Role::Vout) continue;
+    passes::runAs("bound-pushes", scheduled,
+                  [&] { passes::boundPushes(scheduled, slot.buffer, slot.offset); });
   }
   return scheduled;
 }
@@ -236,9 +239,11 @@ std::vector<codegen::EntryPoint> CompiledKernel::compileForCpu(passes::Target ta
 
 std::vector<codegen::EntryPoint> CompiledKernel::compileNative(const passes::Target& target) {
   std::vector<codegen::EntryPoint> compiled = compileForCpu(target);
-  if (!accumulated_.empty())
-    compiled.push_back(
-        {exclusiveSymbol(), passes::ownAccumulators(compiled[0].function, accumulated_)});
+  if (accumulated_.empty()) return compiled;
+  ir::Function exclusive = compiled[0].function;
+  passes::runAs("own-accumulators", exclusive,
+                [&] { exclusive = passes::ownAccumulators(exclusive, accumulated_); });
+  compiled.push_back({exclusiveSymbol(), std::move(exclusive)});
   return compiled;
 }
 

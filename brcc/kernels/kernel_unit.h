@@ -14,6 +14,8 @@
 
 namespace brcc {
 
+class PassLog;
+
 struct KernelOptions {
   /// Whether a multiply and an add in one expression become one operation.
   bool fuseMultiplyAdd = true;
@@ -24,6 +26,8 @@ struct KernelOptions {
   std::optional<std::vector<std::string>> levels;
   /// Whether an index out of range, or a push past its bound, is reported to the host.
   bool checksBounds = false;
+  /// For --print-after and --time-passes, or null.
+  PassLog* passLog = nullptr;
 };
 
 /// What KernelOptions::levels may hold.

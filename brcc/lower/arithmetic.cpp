@@ -104,7 +104,7 @@ Values Arithmetic::bitcast(llvm::ArrayRef<const Value*> values, const sema::Type
   const unsigned toBits = ir::bitsOf(scalar);
   const Scalar wide = ir::integerOf(std::max({fromBits, toBits, 32U}), false);
   const auto source = [&](unsigned bit) {
-    return b.convert(b.bitcast(values[bit / fromBits], ir::integerOf(fromBits, false)), wide);
+    return b.convert(b.bitcast(values[bit / fromBits], ir::unsignedOf(values[0]->scalar())), wide);
   };
   Values result;
   for (unsigned first = 0; first < to.width * toBits; first += toBits) {
@@ -161,7 +161,7 @@ Values Arithmetic::measure(Builtin builtin, const Values& x) {
     return finish(vector, length);
   };
   Values usual = finish(x, b.unary(Op::Sqrt, squares));
-  return b.branch(isInRange, [&] { return usual; }, scaled, ir::kLikely);
+  return b.branch(isInRange, [&] { return usual; }, scaled, ir::Hint::Likely);
 }
 
 const Value* Arithmetic::copySign(const Value* magnitude, const Value* sign) {

@@ -37,8 +37,8 @@ bool hasEffect(const Expr& expr) {
              return parameter->isCopiedOut() || parameter->role == sema::Role::Scatter;
            });
   case Kind::Builtin:
-    return (expr.builtin >= Builtin::AtomicAdd && expr.builtin <= Builtin::AtomicOr) ||
-           sema::writesSecondArgument(expr.builtin) || expr.type->isVoid();
+    return sema::isAtomic(expr.builtin) || sema::writesSecondArgument(expr.builtin) ||
+           expr.type->isVoid();
   default: return false;
   }
 }

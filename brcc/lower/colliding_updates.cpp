@@ -29,7 +29,7 @@ public:
 private:
   Spread ofResult(const ir::Instruction& instruction) {
     if (instruction.op == Op::Position)
-      return instruction.immediate == 0 ? Spread::ByPosition : Spread::ByRow;
+      return instruction.axis() == 0 ? Spread::ByPosition : Spread::ByRow;
     if (!instruction.blocks.empty() || instruction.op == Op::LocalId ||
         instruction.op == Op::Atomic)
       return Spread::Unknown;
@@ -66,12 +66,9 @@ std::optional<AtomicKind> atomicFor(syntax::Operator op) {
 
 /// Whether an atomic on the stored type gives what arithmetic in `computed` would.
 bool hasAtomic(const sema::Type& stored, const sema::Type& computed) {
-  const auto isWhole = [](sema::Scalar scalar) {
-    return scalar != sema::Scalar::Bool && scalar < sema::Scalar::Float;
-  };
   if (!stored.isNumeric() || stored.width != computed.width) return false;
-  return isWhole(stored.scalar)
-             ? isWhole(computed.scalar)
+  return sema::isInteger(stored.scalar)
+             ? sema::isInteger(computed.scalar)
              : stored.scalar != sema::Scalar::Bool && computed.scalar == stored.scalar;
 }
 
@@ -99,7 +96,7 @@ std::optional<Values> BodyLowering::collidingSum(const sema::Expr& expr, const P
     sema::Type number;
     number.kind = sema::Type::Kind::Numeric;
     number.scalar = leaf.scalar;
-    return leaf.scalar < sema::Scalar::Fixed && hasAtomic(number, number);
+    return !sema::isPackedFloat(leaf.scalar) && hasAtomic(number, number);
   };
   if (!llvm::all_of(leaves, isAtomic) || !addsToEachLeaf(*expr.operands[1], leaves) ||
       SpreadFinder().of(target.index) == Spread::ByPosition)
@@ -129,7 +126,7 @@ std::optional<Values> BodyLowering::collidingUpdate(const sema::Expr& expr, cons
     return std::nullopt;
   const std::optional<AtomicKind> kind = atomicFor(update.op);
   const bool isFixed = llvm::any_of(
-      target.stream->leaves, [](const Leaf& leaf) { return leaf.scalar >= sema::Scalar::Fixed; });
+      target.stream->leaves, [](const Leaf& leaf) { return sema::isPackedFloat(leaf.scalar); });
   if (!kind || isFixed || !hasAtomic(*expr.type, *update.type) ||
       SpreadFinder().of(target.index) == Spread::ByPosition)
     return std::nullopt;

@@ -297,7 +297,7 @@ Values BodyLowering::atomic(const sema::Expr& expr, AtomicKind kind) {
   }
   // A called kernel sees a scatter of fixed or half as floats, so only here is the true type known.
   if (const Slot* stream = target.stream;
-      stream && stream->type->isNumeric() && stream->type->scalar >= sema::Scalar::Fixed) {
+      stream && stream->type->isNumeric() && sema::isPackedFloat(stream->type->scalar)) {
     diagnostics_.report(expr.location, Diag::NotAvailable, "an atomic",
                         "a scatter of '" + stream->type->name + "', which kernel '" + entry_.name +
                             "' passes here");

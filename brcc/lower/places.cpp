@@ -257,10 +257,7 @@ const ir::Value* State::atomic(ir::AtomicKind kind, const Place& place,
     const ir::Memory* memory = place.stream ? place.stream->buffer : column.array;
     old = b.branch(
         b.bitAnd(choice.condition, place.isInRange),
-        [&] {
-          return b.access(ir::Op::Atomic, memory, column.number, all, 1,
-                          static_cast<uint64_t>(kind));
-        },
+        [&] { return b.access(ir::Op::Atomic, memory, column.number, all, 1, kind); },
         [&] { return old; });
   }
   return old[0];

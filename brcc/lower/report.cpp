@@ -60,8 +60,7 @@ const Value* Reporter::instanceNumber() {
 
 const Value* Reporter::update(size_t headerOffset, AtomicKind kind, const Value* operand) {
   return b.access(Op::Atomic, kernel_.layout.find(sema::Role::Report)->buffer, 0U,
-                  {b.constant(Scalar::U64, headerOffset / sizeof(uint32_t)), operand}, 1,
-                  static_cast<uint64_t>(kind))[0];
+                  {b.constant(Scalar::U64, headerOffset / sizeof(uint32_t)), operand}, 1, kind)[0];
 }
 
 void Reporter::writeRecord(const Value* start, const Value* site,

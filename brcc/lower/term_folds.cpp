@@ -323,7 +323,7 @@ private:
       b.when(accumulators_.isVacant(partial, first, end), [&] {
         b.access(Op::Atomic, vacancies->buffer, 0U,
                  {b.constant(Scalar::U64, number), b.constant(Scalar::U32, 1)}, 1,
-                 static_cast<uint64_t>(ir::AtomicKind::Or));
+                 ir::AtomicKind::Or);
       });
       first = end;
       ++number;

@@ -42,7 +42,7 @@ bool isSameTerm(const Expr& a, const Expr& b) {
 UpdateMatcher::UpdateMatcher(const AccumulatorScope& scope, const Expr& target, Updates& updates)
     : scope_(scope), target_(target), updates_(updates), cells_(scope.cellsOf(target)) {
   for (const Leaf& leaf : leavesOf(*target.type))
-    scalars_.push_back(leaf.scalar >= sema::Scalar::Fixed ? sema::Scalar::Float : leaf.scalar);
+    scalars_.push_back(sema::isPackedFloat(leaf.scalar) ? sema::Scalar::Float : leaf.scalar);
 }
 
 Match UpdateMatcher::assign(const Expr& value, unsigned leaf) {

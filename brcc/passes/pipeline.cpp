@@ -1,9 +1,15 @@
 #include "passes/pipeline.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/MathExtras.h>
 
+#include "analysis/accumulation.h"
+#include "ir/print.h"
 #include "ir/verify.h"
+#include "passes/cpu/own_accumulators.h"
+#include "passes/pass_names.h"
+#include "support/pass_log.h"
 
 namespace brcc::passes {
 namespace {
@@ -70,23 +76,48 @@ constexpr Pass kCpuFinishPasses[] = {
     kSimplify,
 };
 
+// The pipeline gives these what it knows of the kernel. Alone, they take the kernel to have no
+// gathers and to use its position.
+constexpr Pass kPassesWithSettings[] = {
+    {"assume-lean",
+     [](ir::Function& function, const Target&) { assumeLeanCall(function, {{}, true}); }},
+    {"ask-to-unroll", [](ir::Function& function, const Target&) { askToUnroll(function); }},
+    {"schedule-dense",
+     [](ir::Function& function, const Target&) {
+       if (auto dense = scheduleDense(function, {{}, true})) function = dense->function;
+     }},
+    {"own-accumulators",
+     [](ir::Function& function, const Target&) {
+       function = ownAccumulators(function, analysis::findAccumulated(function));
+     }},
+};
+
+constexpr llvm::ArrayRef<Pass> kAllLists[] = {
+    kCommonPasses, kGpuInstancePasses, kScheduleGpu,        kScheduleLean,
+    kUnrollPasses, kGpuFinishPasses,   kCpuInstancePasses,  kCpuSchedulePasses,
+    kWidenPasses,  kCpuFinishPasses,   kPassesWithSettings,
+};
+
+/// These can be shown and timed, but cannot run without a kernel.
+constexpr const char* kOtherSteps[] = {"lower", "exchange-elements", "bound-pushes"};
+
 /// Past this, the arrays of all lanes no longer fit in the cache that one instance's would.
 constexpr uint64_t kMostArrayBytesInLanes = 256 * 1024;
 
 /// A second copy of a longer kernel would cost a driver more than its indices cost a GPU.
 constexpr uint64_t kLargestLean = 5000;
 
-void verifyAfter(llvm::StringRef step, const ir::Function& function) {
+void finishStep(llvm::StringRef step, const ir::Function& function) {
+  PassLog* log = function.context->passLog();
+  if (log) log->printAfter(step, [&](llvm::raw_ostream& out) { ir::print(function, step, out); });
+  const PassTimer timer(log, "verify");
   if (const auto fault = ir::verify(function)) {
     internalError("'" + step + "' left invalid IR in '" + function.name + "': " + *fault);
   }
 }
 
 ir::Function run(llvm::ArrayRef<Pass> passes, ir::Function function, const Target& target) {
-  for (const Pass& pass : passes) {
-    pass.run(function, target);
-    verifyAfter(pass.name, function);
-  }
+  for (const Pass& pass : passes) runAs(pass.name, function, [&] { pass.run(function, target); });
   return function;
 }
 
@@ -104,12 +135,38 @@ uint64_t arrayBytes(const ir::Function& function) {
 
 }  // namespace
 
+std::vector<llvm::StringRef> passNames() {
+  llvm::SetVector<llvm::StringRef> names(std::begin(kOtherSteps), std::end(kOtherSteps));
+  for (const llvm::ArrayRef<Pass> list : kAllLists) {
+    for (const Pass& pass : list) names.insert(pass.name);
+  }
+  return {names.begin(), names.end()};
+}
+
+void runAs(llvm::StringRef name, ir::Function& function, llvm::function_ref<void()> work) {
+  {
+    const PassTimer timer(function.context->passLog(), name);
+    work();
+  }
+  finishStep(name, function);
+}
+
+bool runNamed(llvm::StringRef name, ir::Function& function, const Target& target) {
+  for (const llvm::ArrayRef<Pass> list : kAllLists) {
+    const Pass* pass = llvm::find_if(list, [&](const Pass& each) { return each.name == name; });
+    if (pass == list.end()) continue;
+    function = run(*pass, std::move(function), target);
+    return true;
+  }
+  return false;
+}
+
 uint64_t stackBytes(const ir::Function& function) {
   return arrayBytes(function.isGrouped() ? run(kCpuSchedulePasses, function, {}) : function);
 }
 
 void prepare(ir::Function& function) {
-  verifyAfter("lower", function);
+  finishStep("lower", function);
   function = run(kCommonPasses, function, {});
 }
 
@@ -122,18 +179,21 @@ GpuForms compileForGpu(ir::Function function, const Target& target, const LeanCa
   if (!call || ir::sizeOf(instance.body) > kLargestLean) return forms;
 
   ir::Function lean = run(kPromoteArrays, instance, target);
-  assumeLeanCall(lean, *call);
-  verifyAfter("assume-lean", lean);
+  runAs("assume-lean", lean, [&] { assumeLeanCall(lean, *call); });
   forms.lean = finished(run(kScheduleLean, lean, target));
-  askToUnroll(*forms.lean);
+  runAs("ask-to-unroll", *forms.lean, [&] { askToUnroll(*forms.lean); });
   if (forms.general.isGrouped()) return forms;
 
   const bool hasLoops = llvm::any_of(instance.body.body, [](const ir::Instruction* each) {
     return contains(*each, ir::Op::Loop);
   });
-  forms.dense = scheduleDense(hasLoops ? run(kUnrollPasses, instance, target) : instance, *call);
+  const ir::Function unrolled = hasLoops ? run(kUnrollPasses, instance, target) : instance;
+  {
+    const PassTimer timer(instance.context->passLog(), "schedule-dense");
+    forms.dense = scheduleDense(unrolled, *call);
+  }
   if (!forms.dense) return forms;
-  verifyAfter("schedule-dense", forms.dense->function);
+  finishStep("schedule-dense", forms.dense->function);
   forms.dense->function = finished(forms.dense->function);
   return forms;
 }
@@ -141,8 +201,9 @@ GpuForms compileForGpu(ir::Function function, const Target& target, const LeanCa
 std::optional<ir::Function> compileElement(ir::Function function, const Target& target,
                                            const ElementPlaces& places) {
   function = run(kGpuInstancePasses, std::move(function), target);
-  if (!exchangeElements(function, places)) return std::nullopt;
-  verifyAfter("exchange-elements", function);
+  bool isStep = false;
+  runAs("exchange-elements", function, [&] { isStep = exchangeElements(function, places); });
+  if (!isStep) return std::nullopt;
   return run(kGpuFinishPasses, std::move(function), target);
 }
 

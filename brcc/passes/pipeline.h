@@ -8,6 +8,12 @@
 
 namespace brcc::passes {
 
+/// Runs `work`, which changes `function`, as the pass of that name: it is timed, verified and
+/// shown.
+void runAs(llvm::StringRef name, ir::Function& function, llvm::function_ref<void()> work);
+/// Runs one pass alone. Returns false if none of that name can run so.
+bool runNamed(llvm::StringRef name, ir::Function& function, const Target& target);
+
 /// The first step for every form. Each of the others leaves the function that it is given alone.
 void prepare(ir::Function& function);
 

@@ -100,7 +100,7 @@ const Expr* Checker::numericLimit(const syntax::Expr& expr, llvm::StringRef type
   const Type* type = namedType({typeName.str(), expr.location});
   if (type->isError()) return invalid();
   const Scalar scalar = type->scalar;
-  if (!type->isScalar() || scalar > Scalar::Double || !expr.operands.empty()) return nullptr;
+  if (!type->isScalar() || isPackedFloat(scalar) || !expr.operands.empty()) return nullptr;
   if (isFloating(scalar)) {
     const auto limit =
         scalar == Scalar::Float ? limitOfReal<float>(member) : limitOfReal<double>(member);
@@ -194,7 +194,7 @@ const Type* Checker::atomicType(Builtin builtin, const syntax::Expr& expr, Exprs
       {Builtin::AtomicAnd, Builtin::AtomicOr, Builtin::AtomicCompareExchange}, builtin);
   const Scalar scalar = place.type->scalar;
   const bool isFixed = llvm::any_of(fieldsOf(*root->type), [](const brook::abi::Field& field) {
-    return field.scalar >= Scalar::Fixed;
+    return isPackedFloat(field.scalar);
   });
   if (scalar == Scalar::Float    ? !takesFloat || isFixed
       : scalar == Scalar::Double ? !takesFloat

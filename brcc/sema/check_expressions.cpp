@@ -47,9 +47,19 @@ const char* adviceOnWriting(const Function* function) {
   return "declare it 'out' to write to it";
 }
 
-bool isOrdering(Operator op) { return op >= Operator::Less && op <= Operator::GreaterEqual; }
-bool isComparison(Operator op) { return op >= Operator::Equal && op <= Operator::GreaterEqual; }
-bool isBitwise(Operator op) { return op >= Operator::ShiftLeft && op <= Operator::BitXor; }
+bool isOrdering(Operator op) {
+  using enum Operator;
+  return llvm::is_contained({Less, LessEqual, Greater, GreaterEqual}, op);
+}
+
+bool isComparison(Operator op) {
+  return op == Operator::Equal || op == Operator::NotEqual || isOrdering(op);
+}
+
+bool isBitwise(Operator op) {
+  using enum Operator;
+  return llvm::is_contained({ShiftLeft, ShiftRight, BitAnd, BitOr, BitXor}, op);
+}
 
 /// OpenCL writes a vector as `(float4)(x, y, z, w)`, which to C is a cast of the last alone.
 syntax::Expr asArguments(const syntax::Expr& commas) {

@@ -9,7 +9,7 @@ using Kind = Expr::Kind;
 
 bool isEffect(const Expr& builtin) {
   return builtin.type->isVoid() || writesSecondArgument(builtin.builtin) ||
-         (builtin.builtin >= Builtin::AtomicAdd && builtin.builtin <= Builtin::AtomicOr);
+         isAtomic(builtin.builtin);
 }
 
 /// Whether it can discard, or wait for its group. A barrier gives no value, so it is a statement.

@@ -6,6 +6,13 @@ namespace brcc::sema {
 
 using Kind = Expr::Kind;
 
+bool isAtomic(Builtin builtin) {
+  return llvm::is_contained(
+      {Builtin::AtomicAdd, Builtin::AtomicAnd, Builtin::AtomicCompareExchange,
+       Builtin::AtomicExchange, Builtin::AtomicMax, Builtin::AtomicMin, Builtin::AtomicOr},
+      builtin);
+}
+
 const Variable* rootOf(const Expr& place) {
   switch (place.kind) {
   case Kind::Variable:

@@ -27,6 +27,8 @@ enum class Builtin : uint8_t {
 #undef BUILTIN
 };
 
+bool isAtomic(Builtin builtin);
+
 inline bool writesSecondArgument(Builtin builtin) {
   return builtin == Builtin::Modf || builtin == Builtin::Frexp || builtin == Builtin::Sincos;
 }

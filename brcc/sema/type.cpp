@@ -56,8 +56,15 @@ void appendFields(const Type& type, uint64_t offset, std::vector<brook::abi::Fie
 }  // namespace
 
 unsigned sizeOf(Scalar scalar) { return kScalars[static_cast<size_t>(scalar)].size; }
-bool isInteger(Scalar scalar) { return scalar >= Scalar::Char && scalar <= Scalar::ULong; }
-bool isFloating(Scalar scalar) { return scalar >= Scalar::Float; }
+bool isInteger(Scalar scalar) { return scalar != Scalar::Bool && !isFloating(scalar); }
+
+bool isFloating(Scalar scalar) {
+  return scalar == Scalar::Float || scalar == Scalar::Double || isPackedFloat(scalar);
+}
+
+bool isPackedFloat(Scalar scalar) {
+  return llvm::is_contained({Scalar::Fixed, Scalar::ShortFixed, Scalar::Half}, scalar);
+}
 
 bool isSigned(Scalar scalar) {
   return llvm::is_contained({Scalar::Char, Scalar::Short, Scalar::Int, Scalar::Long}, scalar);
@@ -151,7 +158,7 @@ const Type* TypeTable::record(std::string name, std::vector<Type::Member> member
 }
 
 const Type* TypeTable::valueType(const Type* type) const {
-  const bool isFixed = type->isNumeric() && type->scalar >= Scalar::Fixed;
+  const bool isFixed = type->isNumeric() && isPackedFloat(type->scalar);
   return isFixed ? numeric(Scalar::Float, type->width) : type;
 }
 

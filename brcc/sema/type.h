@@ -19,6 +19,8 @@ unsigned sizeOf(Scalar scalar);
 bool isInteger(Scalar scalar);
 bool isSigned(Scalar scalar);
 bool isFloating(Scalar scalar);
+/// A half or a fixed-point number, which memory holds in fewer bits than the float that it gives.
+bool isPackedFloat(Scalar scalar);
 /// C's integer promotion.
 Scalar promote(Scalar scalar);
 /// C's usual arithmetic conversions.

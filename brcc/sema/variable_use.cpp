@@ -13,8 +13,7 @@ using Kind = Expr::Kind;
 /// The argument of a built-in that it writes to, or null.
 const Expr* targetOf(const Expr& call) {
   if (writesSecondArgument(call.builtin)) return call.operands[1];
-  const bool isAtomic = call.builtin >= Builtin::AtomicAdd && call.builtin <= Builtin::AtomicOr;
-  return isAtomic || call.builtin == Builtin::Push ? call.operands[0] : nullptr;
+  return isAtomic(call.builtin) || call.builtin == Builtin::Push ? call.operands[0] : nullptr;
 }
 
 // Note [Reads before writes]

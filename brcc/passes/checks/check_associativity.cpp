@@ -80,12 +80,11 @@ private:
     const Values& operands = instruction.operands;
     const Op op = instruction.op;
     takesRemainder |=
-        op == Op::Rem ||
-        (op == Op::Math && instruction.immediate == static_cast<uint64_t>(MathFunction::Fmod));
+        op == Op::Rem || (op == Op::Math && instruction.mathFunction() == MathFunction::Fmod);
     orders_ |= op == Op::Lt || op == Op::Le;
     if (op == Op::Div) noteDivisor(operands[1]);
     if (op == Op::Sub && operands[0]->isConstant()) weights.insert(unconverted(operands[1]));
-    if (op < Op::Eq || op > Op::Le) return;
+    if (!isComparison(op)) return;
     for (size_t i = 0; i < 2; ++i) {
       if (operands[i]->isConstant()) weights.insert(unconverted(operands[1 - i]));
     }

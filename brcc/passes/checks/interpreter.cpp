@@ -130,7 +130,7 @@ const Value* Interpreter::compute(const Instruction& instruction, const Values& 
     const Value* bits = b.convert(operands[0], instruction.operands[0]->scalar());
     result = b.convert(b.bitcast(bits, scalar), computedAs(scalar));
   } else {
-    result = fold(b, op, {computedAs(scalar)}, operands, instruction.immediate);
+    result = fold(b, op, {computedAs(scalar)}, operands, instruction.attribute);
   }
   if (!result || overflows(op, operands, result)) return nullptr;
   if (isFloat(scalar) && std::isfinite(result->asDouble()))

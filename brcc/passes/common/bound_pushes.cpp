@@ -21,7 +21,7 @@ private:
     const Value* first = operands[0];
     const unsigned lanes = operands.back()->type.lanes;
     const auto write = [&] {
-      return b.access(store.op, vout_, store.fields, operands, 0, store.immediate);
+      return b.access(store.op, vout_, store.fields, operands, 0, store.attribute);
     };
     const auto writeWithin = [&](const Value*& mask, const Value* offsets) {
       mask = b.bitAnd(mask, b.lt(b.add(first, wide(offsets)), end()));
@@ -34,7 +34,7 @@ private:
       const Value* isOn = b.convert(operands[1], Scalar::U32);
       return writeWithin(operands[1], b.sub(b.unary(Op::PrefixSum, isOn), isOn));
     };
-    b.branch(b.le(b.add(first, lanes), end()), write, nearTheEnd, kLikely);
+    b.branch(b.le(b.add(first, lanes), end()), write, nearTheEnd, Hint::Likely);
   }
 
   const Value* wide(const Value* number) { return b.convert(number, Scalar::U64); }

@@ -55,13 +55,13 @@ private:
       const Value* usual = inFloats(use);
       if (twin.isWhole->isConstant(0)) return Values{usual};
       return Values{
-          b.pure(Op::Select, usual->scalar(), {twin.isWhole, exact(twin), usual}, kLikely)};
+          b.pure(Op::Select, usual->scalar(), {twin.isWhole, exact(twin), usual}, Hint::Likely)};
     };
     if (!isGuarded) return fromTwin()[0];
     const Value* usual = inFloats(use);
     return b.branch(
         staysSmall(old), [&] { return Values{usual}; }, [&] { return nested(fromTwin); },
-        kLikely)[0];
+        Hint::Likely)[0];
   }
 
   /// The u32 that a twin's base is, or null.

@@ -165,7 +165,7 @@ Twin TwinRewriter::divide(const Value* old, const Twin& dividend, const Twin& di
     const Value* moves = b.bitAnd(isInexact, isUp ? b.bitNot(isNegative) : isNegative);
     return Values{b.add(truncated, b.select(moves, integer(isUp ? 1 : -1), 0))};
   };
-  return {b.branch(staysSmall(old), fromFloat, fromIntegers, kLikely)[0], integer(0), isWhole};
+  return {b.branch(staysSmall(old), fromFloat, fromIntegers, Hint::Likely)[0], integer(0), isWhole};
 }
 
 /// A bound on the magnitude of an old float. `peak` rises to the greatest on the way there.
@@ -177,9 +177,8 @@ const Value* TwinRewriter::sizeOf(const Value* old, Sizes& sizes, const Value*& 
   const Instruction* arithmetic = depth_ < kDeepest ? arithmeticOf(old) : nullptr;
   const Value* size = nullptr;
   if (const Instruction* position = analysis::positionBehind(old)) {
-    size =
-        extent(position->op == Op::Resize ? map(position->operands[1])
-                                          : LaunchValues(b.context()).extent(position->immediate));
+    size = extent(position->op == Op::Resize ? map(position->operands[1])
+                                             : LaunchValues(b.context()).extent(position->axis()));
   } else if (!arithmetic || !flow_.isDerived(old)) {
     size = magnitude(old);
     // What a branch or a loop gives may have been rounded when it was as large as a position.
@@ -265,7 +264,7 @@ void TwinRewriter::rewrite(const Instruction& instruction) {
     };
     return receive(results, b.branch(
                                 map(operands[0]), [&] { return arm(0); }, [&] { return arm(1); },
-                                instruction.immediate));
+                                instruction.attribute));
   }
   case Op::Loop: {
     const Block& body = instruction.blocks[0];

@@ -16,7 +16,7 @@ void hoistFrom(Block& block, llvm::DenseSet<const Instruction*>& staying,
                std::vector<Instruction*>& before) {
   std::vector<Instruction*> rest;
   for (Instruction* instruction : block.body) {
-    if (instruction->op == Op::If && instruction->immediate != kLikely) {
+    if (instruction->op == Op::If && !instruction->has(Hint::Likely)) {
       for (Block& arm : instruction->blocks) hoistFrom(arm, staying, before);
     }
     // A vector that is held across the loop takes registers, and a load may rely on the loop's

@@ -48,7 +48,7 @@ private:
       return copy(instruction);
     }
     const Value* x = map(instruction.operands[0]);
-    switch (static_cast<MathFunction>(instruction.immediate)) {
+    switch (instruction.mathFunction()) {
     case MathFunction::Exp: return bind(instruction.results, exp(x));
     case MathFunction::Exp2: return bind(instruction.results, exp2(x));
     case MathFunction::Log: return bind(instruction.results, log(x, 1));
@@ -95,7 +95,7 @@ private:
         b.binary(Op::Xor, b.bitcast(size, Scalar::I32), b.bitAnd(sign, INT32_MIN)), Scalar::F32);
     return b.branch(
         isSmall, [&] { return Values{usual}; }, [&] { return Values{b.math(function, x)}; },
-        kLikely)[0];
+        Hint::Likely)[0];
   }
 
   /// Unlike min and max, these keep a NaN.
@@ -155,7 +155,7 @@ private:
     };
     return b.branch(
         b.bitAnd(b.le(leastNormal, x), b.lt(x, HUGE_VAL)), [&] { return Values{usual}; }, unusual,
-        kLikely)[0];
+        Hint::Likely)[0];
   }
 
   /// While the quotient is below 2^24 its whole part is off by one at most, and the fused
@@ -171,7 +171,7 @@ private:
     const Value* usual = b.bitcast(b.bitOr(b.bitcast(rest, Scalar::U32), sign), Scalar::F32);
     return b.branch(
         b.bitAnd(b.lt(quotient, 1 << 24), b.lt(divisor, HUGE_VAL)), [&] { return Values{usual}; },
-        [&] { return Values{b.math(MathFunction::Fmod, {x, y})}; }, kLikely)[0];
+        [&] { return Values{b.math(MathFunction::Fmod, {x, y})}; }, Hint::Likely)[0];
   }
 };
 

@@ -18,7 +18,7 @@ public:
 private:
   void rewrite(const Instruction& instruction) override {
     if (instruction.op == Op::Position)
-      return bind(instruction.results, position_[instruction.immediate]);
+      return bind(instruction.results, position_[instruction.axis()]);
     if (instruction.op != Op::Store) return copy(instruction);
     b.when(exists_, [&] { copy(instruction); });
   }
@@ -33,7 +33,7 @@ class Jammer {
 public:
   Jammer(Builder& builder, const Block& body)
       : b(builder), byY_(body, [](const Instruction& each) {
-          return each.op == Op::Position && each.immediate == 1;
+          return each.op == Op::Position && each.axis() == 1;
         }) {}
 
   void addRow(const Values& position, const Value* exists) {
@@ -62,7 +62,7 @@ private:
     };
     return b.branch(
         rows_[0].map(branch.operands[0]), [&] { return arm(0); }, [&] { return arm(1); },
-        branch.immediate);
+        branch.attribute);
   }
 
   Values shareLoop(const Instruction& loop) {

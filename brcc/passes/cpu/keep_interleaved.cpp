@@ -34,9 +34,6 @@ bool isArrayOfNumbers(const Memory& memory) {
          llvm::all_of(memory.fields, [&](const auto& field) { return field.scalar == scalar; });
 }
 
-/// Whether each lane of the result comes from that lane of the operands.
-bool isLaneByLane(Op op) { return op <= Op::Coordinate; }
-
 enum class Source : uint8_t {
   Uniform,
   Load,
@@ -66,7 +63,7 @@ Source sourceOf(const Bundle& bundle) {
     return a->type == b->type && (a->isVector() || a == b);
   };
   const auto followsModel = [&](const Value* v) {
-    return v->definer->op == model.op && v->definer->immediate == model.immediate &&
+    return v->definer->op == model.op && v->definer->attribute == model.attribute &&
            std::ranges::equal(v->definer->operands, model.operands, isAlike);
   };
   return isLaneByLane(model.op) && all(followsModel) ? Source::Arithmetic : Source::Other;
@@ -227,7 +224,7 @@ private:
     receive(branch.results, bundles,
             b.branch(
                 map(branch.operands[0]), [&] { return arm(0); }, [&] { return arm(1); },
-                branch.immediate));
+                branch.attribute));
   }
 
   void rewriteLoop(const Instruction& loop) {
@@ -270,7 +267,7 @@ private:
     for (const auto [i, operand] : llvm::enumerate(model.operands))
       operands.push_back(operand->isVector() ? chunkOf(operandOf(bundle, i), m, known)
                                              : map(operand));
-    return chunk = b.pure(model.op, bundle[0]->scalar(), operands, model.immediate);
+    return chunk = b.pure(model.op, bundle[0]->scalar(), operands, model.attribute);
   }
 
   const Value* shuffle(const Bundle& bundle, Source source, size_t m) {
@@ -319,7 +316,7 @@ double workOf(const Block& block) {
     } else if (each->op == Op::Loop) {
       work += kTurns * workOf(each->blocks[0]);
     } else if (each->op == Op::If) {
-      work += workOf(each->blocks[0]) + (each->immediate == kLikely ? 0 : workOf(each->blocks[1]));
+      work += workOf(each->blocks[0]) + (each->has(Hint::Likely) ? 0 : workOf(each->blocks[1]));
     } else if (!each->results.empty() && each->results[0]->isVector()) {
       work += each->op == Op::Div || each->op == Op::Sqrt || each->op == Op::Math ? 8 : 1;
     }

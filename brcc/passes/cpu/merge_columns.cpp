@@ -15,7 +15,7 @@ using Group = llvm::SmallVector<const Instruction*, kMergedColumns>;
 
 /// Columns have offsets of 64 bits.
 bool readsColumn(const Instruction& each) {
-  return each.op == Op::Gather && each.immediate != kCold && each.memory->isReadOnly &&
+  return each.op == Op::Gather && !each.has(Hint::Cold) && each.memory->isReadOnly &&
          each.memory->kind == Memory::Kind::Buffer && each.memory->fields.size() == 1 &&
          each.operands[1]->scalar() == Scalar::U64;
 }
@@ -74,11 +74,12 @@ private:
     };
     const auto apart = [&] {
       return Values(llvm::map_range(group, [&](const Instruction* member) {
-        return b.access(Op::Gather, member->memory, 0U, mapAll(member->operands), lanes, kCold)[0];
+        return b.access(Op::Gather, member->memory, 0U, mapAll(member->operands), lanes,
+                        Hint::Cold)[0];
       }));
     };
     for (const auto [member, value] :
-         llvm::zip(group, b.branch(areNeighbours, together, apart, kLikely)))
+         llvm::zip(group, b.branch(areNeighbours, together, apart, Hint::Likely)))
       bind(member->results, value);
   }
 

@@ -122,7 +122,7 @@ private:
     }
     const Type type = instruction.results[0]->type;
     if (instruction.op == Op::Splat) return Twin{b.splat(operands[0], type.lanes), 0};
-    if (instruction.op == Op::Shuffle) return Twin{b.shuffle(operands, instruction.fields), 0};
+    if (instruction.op == Op::Shuffle) return Twin{b.shuffle(operands, instruction.picks()), 0};
     return Twin{
         b.pure(instruction.op, type.scalar == Scalar::Bool ? type.scalar : *scalar, operands),
         operations};

@@ -70,7 +70,7 @@ private:
           b.context().array(Memory::Kind::Shared, "lanes", vector->scalar(), vector->type.lanes);
     const bool isUniform = vector->isConstant() || vector->resultOf(Op::Splat);
     b.access(Op::StoreLanes, array, 0U, {b.constant(Scalar::U64, 0), vector}, 0,
-             isUniform ? 0 : kSpill);
+             isUniform ? Attribute() : Hint::Spill);
     return vector;
   }
 

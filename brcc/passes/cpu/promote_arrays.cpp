@@ -97,7 +97,7 @@ private:
     bindWithCells(branch.results, cells,
                   b.branch(
                       map(branch.operands[0]), [&] { return arm(0); }, [&] { return arm(1); },
-                      branch.immediate));
+                      branch.attribute));
   }
 
   void rewriteLoop(const Instruction& loop) {

@@ -80,7 +80,7 @@ private:
   Dependence along(unsigned axis) const {
     return Dependence(
         function_.body,
-        [&](const Instruction& each) { return each.op == Op::Position && each.immediate == axis; },
+        [&](const Instruction& each) { return each.op == Op::Position && each.axis() == axis; },
         [&](const Instruction& each) { return own_.contains(&each); });
   }
 

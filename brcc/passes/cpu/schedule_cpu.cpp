@@ -178,7 +178,8 @@ private:
     }
     b.branch(
         b.bitNot(wraps), [&] { return runStrips(piece), Values(); },
-        [&] { return runWrapped(piece.at, wholeSteps(piece.length), false), Values(); }, kLikely);
+        [&] { return runWrapped(piece.at, wholeSteps(piece.length), false), Values(); },
+        Hint::Likely);
   }
 
   void runStrips(Piece piece) {
@@ -253,7 +254,7 @@ private:
 
   void rewrite(const Instruction& instruction) override {
     if (instruction.op == Op::Position)
-      return bind(instruction.results, position_[instruction.immediate]);
+      return bind(instruction.results, position_[instruction.axis()]);
     if (wrapped_.p && own_.contains(&instruction))
       return bind(instruction.results, moveOwnElement(instruction, mapPlane(own_[&instruction])));
     if (const auto tap = plan_.taps.find(&instruction); wrapped_.p && tap != plan_.taps.end()) {
@@ -263,9 +264,8 @@ private:
     if (!cursors_.contains(&instruction)) return copy(instruction);
     // Instances of a sweep reach an atomic in order, so the pushes come out in order.
     const Cursor cursor = cursors_[&instruction];
-    const Value* before =
-        b.access(Op::Atomic, cursor.pushes, 0U, {zero(), map(instruction.operands[0])}, 1,
-                 static_cast<uint64_t>(AtomicKind::Add))[0];
+    const Value* before = b.access(Op::Atomic, cursor.pushes, 0U,
+                                   {zero(), map(instruction.operands[0])}, 1, AtomicKind::Add)[0];
     if (instruction.op == Op::Reserve) bind(instruction.results, b.add(cursor.first, wide(before)));
   }
 

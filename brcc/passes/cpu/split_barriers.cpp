@@ -91,7 +91,7 @@ private:
 
   void rewrite(const Instruction& instruction) override {
     if (instruction.op != Op::GroupId) return copy(instruction);
-    bind(instruction.results, groupId_[instruction.immediate]);
+    bind(instruction.results, groupId_[instruction.axis()]);
   }
 
   Values uniformOf(const Values& values) const {
@@ -217,18 +217,22 @@ public:
   }
 
 private:
+  const Value* localId(unsigned axis) {
+    return axis < local_.size() ? local_[axis] : b.constant(Scalar::U32, 0);
+  }
+
+  const Value* position(unsigned axis) {
+    const Value* corner =
+        b.mul(splitter_.groupId_[axis], axis < local_.size() ? splitter_.group_[axis] : 1);
+    const Value* first = b.add(LaunchValues(b.context()).origin(axis), corner);
+    return b.add(first, localId(axis));
+  }
+
   void rewrite(const Instruction& instruction) override {
-    const auto axis = static_cast<unsigned>(instruction.immediate);
-    const bool isInGroup = axis < local_.size();
-    const auto local = [&] { return isInGroup ? local_[axis] : b.constant(Scalar::U32, 0); };
     switch (instruction.op) {
-    case Op::GroupId: return bind(instruction.results, splitter_.groupId_[axis]);
-    case Op::LocalId: return bind(instruction.results, local());
-    case Op::Position: {
-      const Value* corner = b.mul(splitter_.groupId_[axis], isInGroup ? splitter_.group_[axis] : 1);
-      return bind(instruction.results,
-                  b.add(b.add(LaunchValues(b.context()).origin(axis), corner), local()));
-    }
+    case Op::GroupId: return bind(instruction.results, splitter_.groupId_[instruction.axis()]);
+    case Op::LocalId: return bind(instruction.results, localId(instruction.axis()));
+    case Op::Position: return bind(instruction.results, position(instruction.axis()));
     default: break;
     }
     const Memory* memory = instruction.memory;

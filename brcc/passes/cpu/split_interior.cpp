@@ -68,14 +68,13 @@ private:
     walk(loop, [&](const Instruction& each) { inside_.insert(&each); });
   }
 
-  /// The loop must start with `if (end <= x) break`, and have no other exit.
+  /// The loop must do nothing that shows before `if (end <= x) break`, and have no other exit.
   bool findExit() {
     const auto isExit = [](const Instruction* each) { return each->op == Op::BreakIf; };
-    if (llvm::count_if(body_->body, isExit) != 1 || !isExit(body_->body[1])) return false;
-    exit = body_->body[1];
-    const Instruction* test = exit->operands[0]->resultOf(Op::Le);
-    return test == body_->body[0] && test->operands[1] == position &&
-           isInvariant(test->operands[0]);
+    if (llvm::count_if(body_->body, isExit) != 1) return false;
+    exit = *llvm::find_if(body_->body, [](const Instruction* each) { return !isPure(each->op); });
+    const Instruction* test = isExit(exit) ? exit->operands[0]->resultOf(Op::Le) : nullptr;
+    return test && test->operands[1] == position && isInvariant(test->operands[0]);
   }
 
   void findOverlap() {
@@ -98,7 +97,7 @@ private:
   uint64_t collectIn(const Block& block, uint64_t weight) {
     uint64_t guarded = 0;
     for (const Instruction* each : block.body) {
-      if (each->op == Op::If && each->immediate == kLikely && collect(each->operands[0]))
+      if (each->op == Op::If && each->has(Hint::Likely) && collect(each->operands[0]))
         guarded += weight * (kCostOfTest + costOf(each->blocks[0]));
       for (const Block& nested : each->blocks)
         guarded += collectIn(nested, each->op == Op::Loop ? kWeightInLoop : weight);
@@ -145,8 +144,7 @@ private:
   };
 
   void rewrite(const Instruction& instruction) override {
-    if (instruction.op == Op::If && instruction.immediate == kLikely)
-      return copyLikely(instruction);
+    if (instruction.op == Op::If && instruction.has(Hint::Likely)) return copyLikely(instruction);
     const std::optional<Row> row = interior_ || isCold_ ? std::nullopt : Row::match(instruction);
     if (!row) return copy(instruction);
     const Value* end = map(row->end());
@@ -167,9 +165,9 @@ private:
       const llvm::SaveAndRestore compact(isCold_, isCold_ || i == 1);
       return inlineBlock(branch.blocks[i]);
     };
-    bind(
-        branch.results,
-        b.branch(map(branch.operands[0]), [&] { return arm(0); }, [&] { return arm(1); }, kLikely));
+    bind(branch.results, b.branch(
+                             map(branch.operands[0]), [&] { return arm(0); },
+                             [&] { return arm(1); }, Hint::Likely));
   }
 
   Stretch interiorOf(const Row& row) {

@@ -58,12 +58,12 @@ Widener::Widener(Builder& builder, const Function& function, const Target& targe
 const Value* Widener::map(const Value* old) {
   if (old->kind != Value::Kind::Result || !facts_.contains(old)) return Rewriter::map(old);
   const Instruction& definer = *old->definer;
-  return b.pure(definer.op, old->scalar(), mapAll(definer.operands), definer.immediate);
+  return b.pure(definer.op, old->scalar(), mapAll(definer.operands), definer.attribute);
 }
 
 bool Widener::deferIfAffine(const Instruction& instruction) {
   const auto varies = [&](const Value* operand) { return varying_.holdsFor(operand); };
-  if (instruction.op == Op::Select && instruction.immediate == kLikely) {
+  if (instruction.op == Op::Select && instruction.has(Hint::Likely)) {
     // Whatever its second arm is, that is left to the path for the border.
     const auto first = facts_.find(instruction.operands[1]);
     if (first == facts_.end() || varies(instruction.operands[0])) return false;
@@ -115,13 +115,13 @@ Values Widener::shapeLike(Values values, llvm::ArrayRef<const Value*> old) {
 
 void Widener::chooseSweeps(const Instruction& branch) {
   const auto arm = [&](size_t i) {
-    const llvm::SaveAndRestore compact(isCold_, isCold_ || (i == 1 && branch.immediate == kLikely));
+    const llvm::SaveAndRestore compact(isCold_, isCold_ || (i == 1 && branch.has(Hint::Likely)));
     const llvm::SaveAndRestore silent(remarks_, isCold_ ? nullptr : remarks_);
     return inlineBlock(branch.blocks[i]);
   };
   bind(branch.results, b.branch(
                            map(branch.operands[0]), [&] { return arm(0); }, [&] { return arm(1); },
-                           branch.immediate));
+                           branch.attribute));
 }
 
 // The last step of a sweep ends where the sweep does. It overlaps the step before it, and the lanes
@@ -174,7 +174,7 @@ void Widener::widenIf(const Instruction& branch) {
   if (!condition->isVector()) {
     return bind(
         branch.results,
-        b.branch(condition, [&] { return arm(0); }, [&] { return arm(1); }, branch.immediate));
+        b.branch(condition, [&] { return arm(0); }, [&] { return arm(1); }, branch.attribute));
   }
   Values results = runArm(branch.blocks[0], condition);
   const Value* otherwise = b.bitNot(condition);
@@ -184,12 +184,12 @@ void Widener::widenIf(const Instruction& branch) {
       merged.push_back(b.select(condition, a, other));
     return merged;
   };
-  if (branch.immediate == kLikely) {
+  if (branch.has(Hint::Likely)) {
     const Value* isUnanimous = b.bitNot(b.unary(Op::Any, b.bitAnd(active_, otherwise)));
     return bind(branch.results,
                 b.branch(
                     isUnanimous, [&] { return results; },
-                    [&] { return merge(runArm(branch.blocks[1], otherwise)); }, kLikely));
+                    [&] { return merge(runArm(branch.blocks[1], otherwise)); }, Hint::Likely));
   }
   if (remarks_) remarks_->report(branch.location, Diag::BranchRemark, "branch");
   bind(branch.results, merge(runArm(branch.blocks[1], otherwise)));

@@ -76,13 +76,14 @@ void Widener::widenLoad(const Instruction& load) {
   const Affine fact = column ? column->row : known->second;
   const auto border = [&] {
     const Address at = addressOf(index);
-    return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_, kCold);
+    return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_,
+                    Hint::Cold);
   };
   bind(load.results,
        b.branch(
            affine_.covers(fact, firstPosition_, lanes_),
            [&] { return column ? loadColumn(load, *column) : loadStrided(load, fact); }, border,
-           kLikely));
+           Hint::Likely));
 }
 
 std::optional<Widener::Column> Widener::asColumn(const Value* index) {
@@ -137,7 +138,8 @@ Values Widener::loadUnknown(const Instruction& load) {
   remark(load, "load");
   if (fromData_.holdsFor(load.operands[0])) return gather();
   if (isCold_)
-    return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_, kCold);
+    return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_,
+                    Hint::Cold);
 
   const Value* offset = b.lane(at.offsets, 0);
   const Value* first = b.add(at.base, b.convert(offset, Scalar::U64));
@@ -162,13 +164,13 @@ void Widener::storeBlended(const Memory* array, const Value* index, const Value*
 void Widener::widenStore(const Instruction& store) {
   const Value* index = store.operands[0];
   const Values values = spread(mapAll(llvm::ArrayRef(store.operands).drop_front()));
-  const auto write = [&](Op op, Values operands, uint64_t immediate) {
+  const auto write = [&](Op op, Values operands, const Attribute& hint = {}) {
     operands.append(values);
-    return b.access(op, store.memory, store.fields, operands, 0, immediate);
+    return b.access(op, store.memory, store.fields, operands, 0, hint);
   };
-  const auto scatter = [&](uint64_t immediate) {
+  const auto scatter = [&](const Attribute& hint = {}) {
     const Address at = addressOf(index);
-    return write(Op::Scatter, {at.base, at.offsets, active_}, immediate);
+    return write(Op::Scatter, {at.base, at.offsets, active_}, hint);
   };
   const auto known = facts_.find(index);
   if (known == facts_.end() || known->second.stride != 1) {
@@ -181,25 +183,25 @@ void Widener::widenStore(const Instruction& store) {
       const Value* differs = b.binary(Op::Xor, tickets->second.takers, active_);
       b.branch(
           b.bitNot(b.unary(Op::Any, differs)),
-          [&] { return write(Op::StorePacked, {first, active_}, 0); },
-          [&] { return scatter(kCold); }, kLikely);
+          [&] { return write(Op::StorePacked, {first, active_}); },
+          [&] { return scatter(Hint::Cold); }, Hint::Likely);
       return;
     }
     if (varying_.holdsFor(index)) remark(store, "store");
-    scatter(0);
+    scatter();
     return;
   }
   const Affine fact = known->second;
   const bool isArray = store.memory->kind != Memory::Kind::Buffer;
   const Value* isContiguous = affine_.covers(fact, firstPosition_, lanes_);
   const auto contiguous = [&] {
-    if (!isArray) return write(Op::StoreLanes, {firstIndex(fact)}, 0);
+    if (!isArray) return write(Op::StoreLanes, {firstIndex(fact)});
     storeBlended(store.memory, firstIndex(fact), values[0]);
     return Values();
   };
   b.branch(
       isArray ? isContiguous : b.bitAnd(isContiguous, areAllActive()), contiguous,
-      [&] { return scatter(kCold); }, kLikely);
+      [&] { return scatter(Hint::Cold); }, Hint::Likely);
 }
 
 /// The conditions under which the value is 0 anyway join the mask, as they would in nested
@@ -220,11 +222,11 @@ void Widener::widenAtomic(const Instruction& atomic) {
   const Value* index = atomic.operands[0];
   const Scalar scalar = atomic.results[0]->scalar();
   // Lanes that all add to one counter get their shares from a prefix sum, and add just once.
-  if (static_cast<AtomicKind>(atomic.immediate) == AtomicKind::Add && !varying_.holdsFor(index) &&
-      isInteger(scalar) && bitsOf(scalar) >= 32) {
+  if (atomic.atomicKind() == AtomicKind::Add && !varying_.holdsFor(index) && isInteger(scalar) &&
+      bitsOf(scalar) >= 32) {
     const Value* own = zeroWhereOff(atomic.operands[1]);
     const Value* before = b.access(Op::Atomic, atomic.memory, atomic.fields,
-                                   {map(index), b.unary(Op::Sum, own)}, 1, atomic.immediate)[0];
+                                   {map(index), b.unary(Op::Sum, own)}, 1, atomic.attribute)[0];
     if (isZeroOrOne(atomic.operands[1])) tickets_[atomic.results[0]] = {before, b.ne(own, 0)};
     return bind(atomic.results, b.add(before, b.sub(b.unary(Op::PrefixSum, own), own)));
   }
@@ -232,7 +234,7 @@ void Widener::widenAtomic(const Instruction& atomic) {
   Values operands{at.base, at.offsets, active_};
   operands.append(spread(mapAll(llvm::ArrayRef(atomic.operands).drop_front())));
   bind(atomic.results,
-       b.access(Op::AtomicLanes, atomic.memory, atomic.fields, operands, lanes_, atomic.immediate));
+       b.access(Op::AtomicLanes, atomic.memory, atomic.fields, operands, lanes_, atomic.attribute));
 }
 
 /// The lanes' arrays are interleaved, so that a uniform index finds its elements side by side.

@@ -20,7 +20,7 @@ bool isCandidate(const Instruction& loop) {
 
 void mark(Block& block, const llvm::DenseSet<const Instruction*>& loops) {
   for (Instruction* instruction : block.body) {
-    if (loops.contains(instruction)) instruction->immediate = kUnrolled;
+    if (loops.contains(instruction)) instruction->attribute = Hint::Unrolled;
     for (Block& nested : instruction->blocks) mark(nested, loops);
   }
 }

@@ -39,7 +39,7 @@ private:
   }
 
   void rewrite(const Instruction& each) override {
-    if (each.op == Op::Position) return bind(each.results, position(each.immediate));
+    if (each.op == Op::Position) return bind(each.results, position(each.axis()));
     if (!places_.contains(each.memory)) return copy(each);
     const Value* zero = b.constant(Scalar::U64, 0);
     for (const auto [i, field] : llvm::enumerate(each.fields)) {

@@ -71,8 +71,8 @@ std::optional<Interior::Shifted> Interior::shiftOfArithmetic(const Instruction& 
   const Values& operands = instruction.operands;
   switch (op) {
   case Op::Position:
-    if (instruction.immediate >= limits_.least.size()) return std::nullopt;
-    return Shifted{static_cast<unsigned>(instruction.immediate), 0};
+    if (instruction.axis() >= limits_.least.size()) return std::nullopt;
+    return Shifted{instruction.axis(), 0};
   case Op::Convert:
   case Op::Resize: return shiftOf(operands[0], depth);
   case Op::Select: {
@@ -106,7 +106,7 @@ std::optional<Interior::Shifted> Interior::shiftOfArithmetic(const Instruction& 
 /// The interior lies above a bound that is near zero, and below any other.
 std::optional<bool> Interior::decide(const Value* condition, unsigned depth) {
   const Instruction* test = condition->kind == Value::Kind::Result ? condition->definer : nullptr;
-  if (!test || test->op < Op::Eq || test->op > Op::Le) return std::nullopt;
+  if (!test || !isComparison(test->op)) return std::nullopt;
   const bool isBoundFirst = isOfLaunch(test->operands[0]);
   const Value* bound = test->operands[isBoundFirst ? 0 : 1];
   const auto shifted =
@@ -141,7 +141,7 @@ const Value* Interior::recompute(Builder& b, const Value* ofLaunch) {
   const Instruction& old = *ofLaunch->definer;
   Values operands;
   for (const Value* operand : old.operands) operands.push_back(recompute(b, operand));
-  return ofLaunch_[ofLaunch] = b.pure(old.op, ofLaunch->scalar(), operands, old.immediate);
+  return ofLaunch_[ofLaunch] = b.pure(old.op, ofLaunch->scalar(), operands, old.attribute);
 }
 
 const Value* Interior::holds(Builder& b, const Position& first, unsigned width) {

@@ -15,13 +15,13 @@ const Value* LeanRewriter::position(unsigned axis) {
 
 void LeanRewriter::rewrite(const Instruction& instruction) {
   const Op op = instruction.op;
-  if (op == Op::Position) return bind(instruction.results, position(instruction.immediate));
+  if (op == Op::Position) return bind(instruction.results, position(instruction.axis()));
   if (op == Op::Resize) return bind(instruction.results, map(instruction.operands[0]));
   if (op != Op::Load && op != Op::Store && op != Op::Atomic) return copy(instruction);
   Values operands = mapAll(instruction.operands);
   operands[0] = b.convert(lowWord(indexOf(instruction)), Scalar::U64);
   bind(instruction.results, b.access(op, instruction.memory, instruction.fields, operands,
-                                     instruction.results.empty() ? 0 : 1, instruction.immediate));
+                                     instruction.results.empty() ? 0 : 1, instruction.attribute));
 }
 
 /// No work-item lies past the end of a row, so an instance's own element needs no clamp.

@@ -95,7 +95,7 @@ private:
       if (each.op == Op::Loop) isPlain = false;
       if (!each.memory) {
         if (isFromX || (each.op == Op::If && call_.usesPosition) ||
-            (each.op == Op::Position && each.immediate == 0))
+            (each.op == Op::Position && each.axis() == 0))
           followsX.insert(each.results.begin(), each.results.end());
       } else if (each.memory->kind == Memory::Kind::Buffer && !own_.contains(&each)) {
         isPlain &= each.memory->isReadOnly && (!isFromX || interior_.taps().contains(&each));
@@ -136,7 +136,7 @@ private:
       if (interior_.taps().empty()) return void(together());
       b.branch(
           interior_.holds(b, first_, width_), together, [&] { return runOneByOne(), Values(); },
-          kLikely);
+          Hint::Likely);
     });
   }
 

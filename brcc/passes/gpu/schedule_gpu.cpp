@@ -44,19 +44,22 @@ public:
 
 private:
   void rewrite(const Instruction& instruction) override {
-    const auto axis = static_cast<unsigned>(instruction.immediate);
     const auto groupExtent = [&] {
+      const unsigned axis = instruction.axis();
       return axis < function_.group.size() ? function_.group[axis] : 1;
     };
     switch (instruction.op) {
     case Op::Position: {
+      const unsigned axis = instruction.axis();
       const bool mayOverrun = axis == 0 && !isInside_->isConstant() && function_.isGrouped();
       const Value* offset =
           mayOverrun ? b.min(offsets_[0], b.sub(launch_.size(0), 1)) : offsets_[axis];
       return bind(instruction.results, b.add(launch_.origin(axis), offset));
     }
-    case Op::LocalId: return bind(instruction.results, b.rem(offsets_[axis], groupExtent()));
-    case Op::GroupId: return bind(instruction.results, b.div(offsets_[axis], groupExtent()));
+    case Op::LocalId:
+      return bind(instruction.results, b.rem(offsets_[instruction.axis()], groupExtent()));
+    case Op::GroupId:
+      return bind(instruction.results, b.div(offsets_[instruction.axis()], groupExtent()));
     case Op::Tally:
     case Op::Reserve: return useCursor(instruction);
     default: copy(instruction);

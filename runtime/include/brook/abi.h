@@ -85,7 +85,9 @@ struct Launch {
   /// See Note [Folds].
   uint64_t foldPitch;
   uint64_t foldStep;
+  uint64_t foldRowStep;
   uint32_t foldCount;
+  uint32_t foldRows;
   /// Not 0 if outputs should bypass the cache. Native code ends such a task with a store fence.
   uint32_t streamingStores;
 };
