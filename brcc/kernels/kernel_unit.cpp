@@ -180,6 +180,8 @@ std::vector<KernelSignature> KernelUnit::signatures() const {
 
 std::vector<RecordSignature> KernelUnit::records() const { return state_->analyzer.records(); }
 
+const sema::Program& KernelUnit::program() const { return state_->program; }
+
 std::optional<KernelSignature> KernelUnit::instantiate(llvm::StringRef name,
                                                        llvm::ArrayRef<std::string> arguments,
                                                        Location where) {

@@ -15,6 +15,9 @@
 namespace brcc {
 
 class PassLog;
+namespace sema {
+struct Program;
+}
 
 struct KernelOptions {
   /// Whether a multiply and an add in one expression become one operation.
@@ -28,6 +31,8 @@ struct KernelOptions {
   bool checksBounds = false;
   /// For --print-after and --time-passes, or null.
   PassLog* passLog = nullptr;
+  /// Whether each entry also gets machine code for a debugger. See Note [Debugging] in brook/abi.h.
+  bool isDebuggable = false;
 };
 
 /// What KernelOptions::levels may hold.
@@ -51,6 +56,8 @@ public:
   /// Every kernel declaration in source order. An explicit instantiation appears as an instance.
   std::vector<KernelSignature> signatures() const;
   std::vector<RecordSignature> records() const;
+  /// The typed trees, less what had errors.
+  const sema::Program& program() const;
 
   /// Adds an instance of a template for host code. Each argument is a type, an integer or the name
   /// of a kernel, spelt as in a kernel: "float4", "unsigned int", "Parcel", "64", "before".

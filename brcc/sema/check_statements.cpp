@@ -60,7 +60,11 @@ const Stmt* Checker::statement(const syntax::Stmt& stmt) {
                     error(stmt.location, Diag::Misplaced, word, why));
   };
   switch (stmt.kind) {
-  case SyntaxKind::Block: return block(stmt.children, stmt.location);
+  case SyntaxKind::Block: {
+    Stmt* checked = block(stmt.children, stmt.location);
+    checked->end = stmt.end;
+    return checked;
+  }
   case SyntaxKind::Declaration: return block(&stmt, stmt.location);
   case SyntaxKind::Using:
     if (stmt.import) addImport(*stmt.import);

@@ -160,6 +160,8 @@ struct Stmt {
   const Variable* variable = nullptr;
   /// For a loop: whether the condition comes after the body.
   bool testsLast = false;
+  /// The closing brace of a Block that has one.
+  Location end = {};
 };
 
 struct Template;

@@ -1,7 +1,8 @@
 #include "support/diagnostics.h"
 
 #include <llvm/Support/ErrorHandling.h>
-#include <llvm/Support/Format.h>
+
+#include "support/text_sink.h"
 
 namespace brcc {
 namespace {
@@ -21,29 +22,10 @@ constexpr Row kRows[] = {
 
 constexpr unsigned kMaxErrorsShown = 50;
 
-const char* spell(Severity severity) {
-  switch (severity) {
-  case Severity::Error: return "error";
-  case Severity::Warning: return "warning";
-  case Severity::Remark: return "remark";
-  case Severity::Note: return "note";
-  }
-  llvm_unreachable("unknown severity");
-}
-
-llvm::raw_ostream::Colors colourOf(Severity severity) {
-  switch (severity) {
-  case Severity::Error: return llvm::raw_ostream::RED;
-  case Severity::Warning: return llvm::raw_ostream::MAGENTA;
-  case Severity::Remark: return llvm::raw_ostream::BLUE;
-  case Severity::Note: return llvm::raw_ostream::CYAN;
-  }
-  llvm_unreachable("unknown severity");
-}
-
-bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
 }  // namespace
+
+Diagnostics::Diagnostics(llvm::raw_ostream& out, DiagnosticOptions options)
+    : Diagnostics(std::make_unique<TextSink>(out), options) {}
 
 uint32_t Diagnostics::addFile(std::string name, std::string text) {
   files_.push_back({std::move(name), std::move(text)});
@@ -52,7 +34,7 @@ uint32_t Diagnostics::addFile(std::string name, std::string text) {
 
 const char* Diagnostics::formatOf(Diag diag) { return kRows[static_cast<size_t>(diag)].format; }
 
-void Diagnostics::print(Location where, Diag diag, const std::string& message) {
+void Diagnostics::emit(Location where, Diag diag, const std::string& text) {
   const Row& row = kRows[static_cast<size_t>(diag)];
   Severity severity = row.severity;
   if (severity == Severity::Warning && options_.warningsAreErrors) severity = Severity::Error;
@@ -60,38 +42,16 @@ void Diagnostics::print(Location where, Diag diag, const std::string& message) {
   if (severity != Severity::Note) {
     lastWasPrinted_ = (severity != Severity::Remark || options_.showRemarks) &&
                       errorCount_ <= kMaxErrorsShown &&
-                      printed_.emplace(where, diag, message).second;
+                      printed_.emplace(where, diag, text).second;
   }
   if (!lastWasPrinted_) return;
 
-  out_.changeColor(llvm::raw_ostream::SAVEDCOLOR, /*Bold=*/true);
+  Message message{diag, severity, row.code, text, where, {}, {}};
   if (where.isValid()) {
-    out_ << fileName(where.file) << ':' << where.line << ':' << where.column << ": ";
-  } else {
-    out_ << "brcc: ";
+    message.fileName = files_[where.file].name;
+    message.fileText = files_[where.file].text;
   }
-  out_.changeColor(colourOf(severity), /*Bold=*/true) << spell(severity);
-  if (severity != Severity::Note) out_ << '[' << row.code << ']';
-  out_.resetColor() << ": " << message << '\n';
-  if (where.isValid()) quote(where);
-}
-
-void Diagnostics::quote(Location where) {
-  llvm::StringRef rest = files_[where.file].text;
-  for (uint32_t line = 1; line < where.line; ++line) rest = rest.split('\n').second;
-  llvm::StringRef before = rest.split('\n').first.rtrim('\r');
-  llvm::StringRef line = before;
-  if (line.empty()) return;
-
-  before = before.take_front(where.column - 1);
-  constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
-  if (line.consume_front(kByteOrderMark)) before.consume_front(kByteOrderMark);
-  out_ << llvm::format_decimal(where.line, 5) << " | " << line << "\n      | ";
-  for (const char byte : before) {
-    if (!continuesCharacter(byte)) out_ << (byte == '\t' ? '\t' : ' ');
-  }
-  out_.changeColor(llvm::raw_ostream::GREEN, /*Bold=*/true) << '^';
-  out_.resetColor() << '\n';
+  sink_->receive(message);
 }
 
 void internalError(const llvm::Twine& message) {

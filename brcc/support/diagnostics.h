@@ -5,6 +5,7 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <memory>
 #include <set>
 #include <string>
 #include <tuple>
@@ -29,12 +30,37 @@ struct DiagnosticOptions {
   bool showRemarks = false;
 };
 
-/// Prints `x.br:7:3: error[B0204]: ...`, the source line and a caret. The same message at the same
-/// place is printed once, however often inlining or instantiation meets it. Colour is used if the
-/// stream has it enabled.
+/// What a sink is given. It lasts only for that call.
+struct Message {
+  Diag diag;
+  Severity severity;
+  /// Empty for a note, which belongs to the message before it.
+  llvm::StringRef code;
+  llvm::StringRef text;
+  Location where;
+  /// Both are empty if `where` is nowhere.
+  llvm::StringRef fileName;
+  llvm::StringRef fileText;
+};
+
+class DiagnosticSink {
+public:
+  DiagnosticSink() = default;
+  DiagnosticSink(const DiagnosticSink&) = delete;
+  DiagnosticSink& operator=(const DiagnosticSink&) = delete;
+  virtual ~DiagnosticSink() = default;
+
+  virtual void receive(const Message& message) = 0;
+};
+
+/// Counts messages, and passes them to a sink. The same message at the same place is passed once,
+/// however often inlining or instantiation meets it.
 class Diagnostics {
 public:
-  Diagnostics(llvm::raw_ostream& out, DiagnosticOptions options) : out_(out), options_(options) {}
+  Diagnostics(std::unique_ptr<DiagnosticSink> sink, DiagnosticOptions options)
+      : sink_(std::move(sink)), options_(options) {}
+  /// With the sink of support/text_sink.h.
+  Diagnostics(llvm::raw_ostream& out, DiagnosticOptions options);
 
   /// Returns the number that a Location uses for the file. `text` is quoted under messages.
   uint32_t addFile(std::string name, std::string text);
@@ -42,7 +68,7 @@ public:
 
   template <typename... Arguments>
   void report(Location where, Diag diag, Arguments&&... arguments) {
-    print(where, diag, llvm::formatv(formatOf(diag), std::forward<Arguments>(arguments)...).str());
+    emit(where, diag, llvm::formatv(formatOf(diag), std::forward<Arguments>(arguments)...).str());
   }
 
   unsigned errorCount() const { return errorCount_; }
@@ -57,10 +83,9 @@ private:
   };
 
   static const char* formatOf(Diag diag);
-  void print(Location where, Diag diag, const std::string& message);
-  void quote(Location where);
+  void emit(Location where, Diag diag, const std::string& text);
 
-  llvm::raw_ostream& out_;
+  std::unique_ptr<DiagnosticSink> sink_;
   DiagnosticOptions options_;
   std::vector<File> files_;
   std::set<std::tuple<Location, Diag, std::string>> printed_;

@@ -164,6 +164,8 @@ struct Stmt {
   const Declaration* declaration = nullptr;
   const Import* import = nullptr;
   unsigned depth = 1;
+  /// The closing brace of a Block that has one.
+  Location end = {};
 };
 
 struct TemplateParameter {

@@ -318,7 +318,8 @@ declared : name { $$ = $1; feed.declareValue($$.text); } ;
 enumerator_name : name { $$ = $1; feed.declareEnumerator($$.text); } ;
 
 block
-  : "{" statements "}" { $$ = build.stmt(S::Block, @1, nullptr, $2); }
+  : "{" statements "}"
+      { Stmt* block = build.stmt(S::Block, @1, nullptr, $2); block->end = @3; $$ = block; }
   | "{" statements error "}" { $$ = build.stmt(S::Block, @1, nullptr, $2); }
   ;
 

@@ -10,7 +10,7 @@
 namespace brook::abi {
 
 /// Raised whenever anything in this file changes its meaning.
-inline constexpr uint32_t kVersion = 4;
+inline constexpr uint32_t kVersion = 5;
 
 inline constexpr unsigned kMaxRank = 4;
 
@@ -257,6 +257,11 @@ inline constexpr unsigned kMaxLanes = 16;
 
 using NativeFunction = void(const void* block, void* const* buffers, uint64_t begin, uint64_t end);
 
+// Note [Debugging]
+// Entry::debug gives the bits of Entry::native, but runs one instance after another, and tells a
+// debugger its lines and variables. The runtime takes it only while a debugger is there, so `-g`
+// costs no speed.
+
 struct Entry {
   /// The OpenCL kernel's name in both sources. Null if the entry is unused.
   const char* name;
@@ -270,6 +275,8 @@ struct Entry {
   /// Null unless a scatter is accumulated. See Note [Accumulated scatters].
   NativeFunction* exclusive[kLevelCount] = {};
   GpuForms gpu = {};
+  /// Null without `brcc -g`. See Note [Debugging].
+  NativeFunction* debug[kLevelCount] = {};
 };
 
 // Note [Folds]
