@@ -8,6 +8,8 @@
 #include <cmath>
 #include <optional>
 
+#include "ir/abi_scalar.h"
+
 namespace brcc::analysis {
 namespace {
 
@@ -74,8 +76,7 @@ struct Bound::Atom {
 Bound::Bound(Atom atom) : parts_{{std::make_shared<Atom>(std::move(atom)), 1}} {}
 
 Bound Bound::argument(const ir::Value& value, std::string name, double least, double most) {
-  // Up to Double, the two enumerations agree.
-  const Term term{Operation::Argument, static_cast<brook::abi::Scalar>(value.scalar()),
+  const Term term{Operation::Argument, ir::abiScalar(value.scalar()),
                   static_cast<double>(value.payload)};
   std::string key = "$" + std::to_string(value.payload);
   return Bound(

@@ -49,6 +49,8 @@ let Group = Common in {
   def CheckBounds : Switch<"check-bounds",
       "report an index out of range, or a push past its bound">;
   def Remarks : Switch<"remarks", "say what keeps kernels from running at full speed">;
+  defm PrintAfter : Long<"print-after", "LIST", "print the IR that these passes leave, or all">;
+  def TimePasses : Switch<"time-passes", "print the time that each pass takes">;
   def NoCache : Switch<"no-cache", "make run rebuild everything, and keep nothing">;
   def Werror : Flag<["-"], "Werror">, HelpText<"treat brcc's warnings as errors">;
   def Help : Switch<"help", "print this text">;

@@ -8,6 +8,7 @@
 #include "driver/options.h"
 #include "driver/process.h"
 #include "driver/translate.h"
+#include "support/pass_log.h"
 
 namespace brcc {
 namespace {
@@ -27,6 +28,15 @@ bool translateAndWrite(const std::string& input, const Options& options) {
     for (const OutputFile& file : files) llvm::errs() << "brcc: wrote " << file.path << '\n';
   }
   return true;
+}
+
+int compile(const Options& options, const Installation& installation) {
+  if (llvm::is_contained({Command::Build, Command::Run, Command::Module}, options.command)) {
+    return buildProgram(options, installation);
+  }
+  bool isSound = true;
+  for (const std::string& input : options.inputs) isSound &= translateAndWrite(input, options);
+  return isSound ? 0 : 1;
 }
 
 bool wantsColour() {
@@ -59,12 +69,15 @@ int run(llvm::ArrayRef<const char*> arguments) {
   }
   if (listsDevices) return runCommands({CommandLine{needed}}, options.isVerbose, diagnostics);
   options.language.runtimeIncludeDirectory = installation.includeDirectory;
-  if (llvm::is_contained({Command::Build, Command::Run, Command::Module}, options.command)) {
-    return buildProgram(options, installation);
+
+  PassLog passLog(llvm::errs(), options.printedPasses);
+  if (options.timesPasses || !options.printedPasses.empty()) {
+    options.kernels.passLog = &passLog;
+    options.usesCache = false;
   }
-  bool isSound = true;
-  for (const std::string& input : options.inputs) isSound &= translateAndWrite(input, options);
-  return isSound ? 0 : 1;
+  const int status = compile(options, installation);
+  if (options.timesPasses) passLog.printTimes();
+  return status;
 }
 
 }  // namespace

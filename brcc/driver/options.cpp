@@ -7,6 +7,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "driver/flags.h"
+#include "passes/pass_names.h"
 #include "source/preprocessed_source.h"
 
 namespace brcc {
@@ -125,6 +126,8 @@ private:
     case flags::ShaderMath: options_.kernels.shaderMath = true; break;
     case flags::CheckBounds: options_.kernels.checksBounds = true; break;
     case flags::Remarks: options_.diagnostics.showRemarks = true; break;
+    case flags::PrintAfter: readPrintedPasses(value); break;
+    case flags::TimePasses: options_.timesPasses = true; break;
     case flags::Werror: options_.diagnostics.warningsAreErrors = true; break;
 
     case flags::MD: options_.depfile.listsSystemHeaders = true; break;
@@ -191,6 +194,15 @@ private:
       if (!llvm::is_contained(levelNames(), name))
         diagnostics_.report({}, Diag::UnknownLevel, name, llvm::join(levelNames(), ", "));
       levels.push_back(name.str());
+    }
+  }
+
+  void readPrintedPasses(StringRef list) {
+    const std::vector<StringRef> known = passes::passNames();
+    for (const StringRef name : llvm::split(list, ',')) {
+      if (name != "all" && !llvm::is_contained(known, name))
+        diagnostics_.report({}, Diag::UnknownPass, name, llvm::join(known, ", "));
+      options_.printedPasses.push_back(name.str());
     }
   }
 

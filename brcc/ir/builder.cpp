@@ -31,6 +31,17 @@ void appendTo(Words& key, Enum value) {
 
 }  // namespace
 
+struct Builder::Available {
+  using Key = llvm::SmallVector<uint64_t, 8>;
+
+  std::map<Key, const Instruction*> table;
+  /// The entries in order, so that a block can take its own with it.
+  std::vector<std::map<Key, const Instruction*>::iterator> history;
+};
+
+Builder::Builder(Context& context) : context_(context), available_(std::make_unique<Available>()) {}
+Builder::~Builder() = default;
+
 const Value* Builder::constant(Type type, Operand number) {
   if (const auto* value = std::get_if<const Value*>(&number.content_)) return *value;
   const auto* integer = std::get_if<int64_t>(&number.content_);
@@ -58,20 +69,20 @@ void Builder::addResult(Instruction& instruction, Type type) {
 }
 
 const Values& Builder::intern(Instruction instruction, llvm::ArrayRef<Type> types) {
-  Key key{static_cast<uint64_t>(instruction.op), instruction.attribute.index(),
-          std::bit_cast<uintptr_t>(instruction.memory),
-          static_cast<uint64_t>(types[0].scalar) << 8 | types[0].lanes};
+  Available::Key key{static_cast<uint64_t>(instruction.op), instruction.attribute.index(),
+                     std::bit_cast<uintptr_t>(instruction.memory),
+                     static_cast<uint64_t>(types[0].scalar) << 8 | types[0].lanes};
   for (const Value* operand : instruction.operands) key.push_back(operand->id);
   llvm::append_range(key, instruction.fields);
   std::visit([&](const auto& attribute) { appendTo(key, attribute); }, instruction.attribute);
-  const auto [entry, isNew] = available_.try_emplace(std::move(key));
+  const auto [entry, isNew] = available_->table.try_emplace(std::move(key));
   if (isNew) {
     instruction.location = location_;
     Instruction* added = context_.add(std::move(instruction));
     for (const Type type : types) addResult(*added, type);
     body_->push_back(added);
     entry->second = added;
-    history_.push_back(entry);
+    available_->history.push_back(entry);
   }
   return entry->second->results;
 }
@@ -198,9 +209,10 @@ Block Builder::block(Body body) {
   Block block;
   const llvm::SaveAndRestore enter(body_, &block.body);
   const llvm::SaveAndRestore location(location_);
-  const size_t outer = history_.size();
+  auto& [table, history] = *available_;
+  const size_t outer = history.size();
   block.yields = body();
-  for (; history_.size() > outer; history_.pop_back()) available_.erase(history_.back());
+  for (; history.size() > outer; history.pop_back()) table.erase(history.back());
   return block;
 }
 

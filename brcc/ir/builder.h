@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <memory>
 #include <variant>
 
 #include "ir/ir.h"
@@ -24,7 +25,8 @@ private:
 
 class Builder {
 public:
-  explicit Builder(Context& context) : context_(context) {}
+  explicit Builder(Context& context);
+  ~Builder();
 
   Context& context() const { return context_; }
   /// Instructions remember where they came from, for remarks and late errors.
@@ -104,7 +106,8 @@ public:
   void sweep(const Value* first, const Value* count, llvm::function_ref<void(const Value*)> body);
 
 private:
-  using Key = llvm::SmallVector<uint64_t, 8>;
+  /// The speculable instructions that are in scope.
+  struct Available;
 
   Instruction* create(Op op, llvm::ArrayRef<const Value*> operands,
                       const Attribute& attribute = {});
@@ -117,9 +120,7 @@ private:
   Context& context_;
   Location location_;
   std::vector<Instruction*>* body_ = nullptr;
-  std::map<Key, const Instruction*> available_;
-  /// The entries of `available_` in order, so that a block can take its own with it.
-  std::vector<std::map<Key, const Instruction*>::iterator> history_;
+  std::unique_ptr<Available> available_;
 };
 
 /// The simpler value that a pure operation is equal to, or null. Defined in fold.cpp.

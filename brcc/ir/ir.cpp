@@ -112,6 +112,7 @@ llvm::StringRef spell(AtomicKind kind) {
 llvm::StringRef spell(Hint hint) {
   switch (hint) {
   case Hint::Likely: return "likely";
+  case Hint::Shortcut: return "shortcut";
   case Hint::Cold: return "cold";
   case Hint::Unrolled: return "unrolled";
   case Hint::Spill: return "spill";
@@ -141,7 +142,7 @@ const Value* Context::define(Value::Kind kind, Type type, const Instruction* def
 
 const Value* Context::constant(Type type, uint64_t bits) {
   bits &= llvm::maxUIntN(bitsOf(type.scalar));
-  const Value*& known = constants_[{type.scalar, type.lanes, bits}];
+  const Value*& known = constants_[{static_cast<uint64_t>(type.scalar) << 8 | type.lanes, bits}];
   if (!known) known = define(Value::Kind::Constant, type, nullptr, bits);
   return known;
 }

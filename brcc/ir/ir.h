@@ -89,7 +89,10 @@ llvm::StringRef spell(AtomicKind kind);
 enum class Hint : uint8_t {
   /// An If or a Select whose first arm is the fast path, and whose second is there to be correct.
   Likely,
-  /// A Gather or a Scatter on such a second path, where small code matters more than speed.
+  /// An If whose first arm is only a quicker way to what the second gives, for lanes along a row.
+  /// It may be dropped.
+  Shortcut,
+  /// A Gather or a Scatter on the unlikely path, where small code matters more than speed.
   Cold,
   /// A Loop that the driver is asked to unroll. No pass keeps this, so it is set last.
   Unrolled,
@@ -189,6 +192,9 @@ struct Memory {
   std::vector<const Value*> data;
   /// If not null, this is that buffer again, cut into elements of another size.
   const Memory* whole = nullptr;
+
+  /// The buffer that this is a cut of, or itself.
+  const Memory* uncut() const { return whole ? whole->uncut() : this; }
 };
 
 struct Block {
@@ -223,6 +229,21 @@ struct Instruction {
 /// Owns what the versions of one kernel's functions are made of.
 class Context {
 public:
+  /// Frees, as it ends, all that was made during its life. Nothing older may refer to that.
+  class Scratch {
+  public:
+    explicit Scratch(Context& context);
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch();
+
+  private:
+    Context& context_;
+    size_t values_;
+    size_t instructions_;
+    size_t memories_;
+  };
+
   Context() = default;
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
@@ -249,7 +270,8 @@ private:
   std::deque<Value> values_;
   std::deque<Instruction> instructions_;
   std::deque<Memory> memories_;
-  std::map<std::tuple<Scalar, unsigned, uint64_t>, const Value*> constants_;
+  /// By their types and their bits.
+  llvm::DenseMap<std::pair<uint64_t, uint64_t>, const Value*> constants_;
   std::map<uint32_t, const Value*> arguments_;
   llvm::DenseMap<const Value*, std::string> argumentNames_;
 };

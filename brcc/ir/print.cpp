@@ -61,7 +61,7 @@ public:
     if (function_.blockSize != 0) out_ << " block(" << function_.blockSize << ')';
     out_ << " {\n";
     for (const Memory* memory : memories_) declare(*memory);
-    for (const auto [offset, argument] : arguments_) {
+    for (const auto& [offset, argument] : arguments_) {
       out_ << "  argument $" << argumentNames_[argument] << ": " << spell(argument->type) << " at "
            << offset << '\n';
     }

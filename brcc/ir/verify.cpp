@@ -125,7 +125,7 @@ bool hasFittingAttribute(const Instruction& instruction) {
     return std::holds_alternative<Axis>(attribute) && instruction.axis() < brook::abi::kMaxRank;
   case Op::Lane: return std::holds_alternative<LaneNumber>(attribute);
   case Op::Shuffle: return std::holds_alternative<Picks>(attribute);
-  case Op::If:
+  case Op::If: return hasNone || instruction.has(Hint::Likely) || instruction.has(Hint::Shortcut);
   case Op::Select: return hasNone || instruction.has(Hint::Likely);
   case Op::Gather:
   case Op::Scatter: return hasNone || instruction.has(Hint::Cold);

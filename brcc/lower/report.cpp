@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include "ir/abi_scalar.h"
 #include "ir/launch.h"
 
 namespace brcc::lower {
@@ -109,9 +110,8 @@ void Reporter::requireIndex(const Value* isInRange, llvm::ArrayRef<const Value*>
   for (const Value* subscript : subscripts) {
     const Scalar scalar = subscript->scalar();
     if (ir::isFloat(scalar)) isInRange = b.bitAnd(isInRange, b.eq(subscript, subscript));
-    // Up to Double, the two enumerations agree.
-    site.pieces.push_back({site.pieces.empty() ? "index [" : "][", conversionFor(scalar),
-                           static_cast<sema::Scalar>(scalar)});
+    site.pieces.push_back(
+        {site.pieces.empty() ? "index [" : "][", conversionFor(scalar), ir::abiScalar(scalar)});
   }
   site.pieces.push_back({"] is outside " + container});
   require(isInRange, std::move(site), subscripts);

@@ -93,7 +93,7 @@ constexpr Pass kPassesWithSettings[] = {
 };
 
 constexpr llvm::ArrayRef<Pass> kAllLists[] = {
-    kCommonPasses, kGpuInstancePasses, kScheduleGpu,        kScheduleLean,
+    kCommonPasses, kGpuInstancePasses, {&kScheduleGpu, 1},  {&kScheduleLean, 1},
     kUnrollPasses, kGpuFinishPasses,   kCpuInstancePasses,  kCpuSchedulePasses,
     kWidenPasses,  kCpuFinishPasses,   kPassesWithSettings,
 };
