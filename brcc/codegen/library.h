@@ -1,5 +1,5 @@
 // The functions that printed code calls. Each method gives the text of a call, and defines the
-// function the first time, so a program holds only what it uses.
+// function the first time, so a program holds only what it uses. Their text is in library/*.cl.
 //
 // A driver brings OpenCL's built-ins. Native code is compiled without them, so there they are
 // defined as well, in terms of Clang's.
@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringSet.h>
 
 #include "codegen/dialect.h"
+#include "codegen/snippets.h"
 
 namespace brcc::codegen {
 
@@ -43,6 +44,8 @@ public:
                       Arguments arguments);
   /// Arguments: pointer, mask, values.
   std::string storePacked(ir::Type type, llvm::StringRef space, Arguments arguments);
+
+  // library_atomics.cpp
   /// Arguments: pointer, operands.
   std::string atomic(ir::AtomicKind kind, ir::Scalar scalar, llvm::StringRef space,
                      Arguments arguments);
@@ -61,44 +64,46 @@ public:
                           Arguments arguments);
 
 private:
-  /// Defines `result name(parameters) { body }` once, and gives the call.
-  std::string call(const std::string& name, const std::string& result,
-                   const std::string& parameters, const std::string& body, Arguments arguments,
-                   Inlining inlining = Inlining::Always);
-  /// Calls one of OpenCL's built-ins, which `nativeBody` stands in for.
-  std::string builtin(const std::string& name, const std::string& result,
-                      const std::string& parameters, const std::string& nativeBody,
-                      Arguments arguments);
   void define(const std::string& text);
+  /// Defines the function that a snippet is, once, and gives its name.
+  std::string function(const Snippet& snippet, Inlining inlining = Inlining::Always);
+  /// The same for a snippet that stands in for one of OpenCL's built-ins in native code.
+  std::string builtin(const Snippet& snippet);
 
+  // Each of these gives the name of a function.
   std::string elementwise(llvm::StringRef name, llvm::StringRef clangName, ir::Type type,
-                          Arguments arguments);
-  std::string bitOperation(ir::Op op, ir::Type type, Arguments arguments);
-  std::string math(llvm::StringRef name, ir::Type type, Arguments arguments);
-  std::string quantifier(bool isAny, ir::Type type, Arguments arguments);
-  std::string resize(ir::Type type, Arguments arguments);
-  std::string wrap(ir::Type type, Arguments arguments);
-  std::string sum(ir::Type type, Arguments arguments);
-  std::string prefixSum(ir::Type type, Arguments arguments);
+                          size_t arity);
+  std::string bitOperation(ir::Op op, ir::Type type);
+  std::string math(llvm::StringRef name, ir::Type type, size_t arity);
+  std::string quantifier(ir::Op op, unsigned lanes);
+  std::string resize(ir::Type type);
+  std::string prefixSum(ir::Type type);
+  std::string functionFor(const ir::Instruction& instruction, ir::Type type);
+  std::string gatherFunction(ir::Type type, llvm::StringRef space, ir::Type offsets,
+                             Inlining inlining);
+  std::string scatterFunction(ir::Type type, llvm::StringRef space, ir::Type offsets,
+                              Inlining inlining);
+  std::string gatherNearFunction(ir::Type type, llvm::StringRef space, ir::Type offsets);
+  std::string directAtomic(ir::AtomicKind kind, ir::Scalar scalar, llvm::StringRef space);
+  std::string atomicFunction(ir::AtomicKind kind, ir::Scalar scalar, llvm::StringRef space);
+
   std::string forEachActiveLane(unsigned lanes, const std::string& statement);
-  std::string directAtomic(ir::AtomicKind kind, ir::Scalar scalar, llvm::StringRef space,
-                           Arguments arguments);
 
   Dialect dialect_;
   llvm::StringSet<> defined_;
   std::string text_;
 };
 
+std::string callText(llvm::StringRef name, Library::Arguments arguments);
 /// "float a, float b", for as many as `count`.
 std::string parameterList(const std::string& type, size_t count);
-/// The first parameters of a function that gathers or scatters: `first`, `stride` and `offsets`.
-std::string addressing(ir::Type type, llvm::StringRef space, ir::Type offsets);
-/// The name of such a function.
-std::string nameFor(llvm::StringRef what, ir::Type type, llvm::StringRef space, ir::Type offsets);
-/// Statements that copy the lanes of a vector into an array called NAME_lanes.
-std::string spillLanes(ir::Type type, llvm::StringRef name);
-/// Statements that combine the lanes of `value` by an infix operator, into a variable called NAME1.
-std::string foldLanes(ir::Type type, llvm::StringRef name, const std::string& value,
-                      char operation);
+/// The snippet of a function that gathers or scatters, with `$space`, the type `$offsets` and its
+/// scalar `$offset` filled, and a `$name` that starts with `what`.
+Snippet addressing(llvm::StringRef snippet, llvm::StringRef what, ir::Type type,
+                   llvm::StringRef space, ir::Type offsets);
+/// The address of a lane's element, in such a function.
+std::string laneAddress(ir::Scalar scalar, llvm::StringRef space, llvm::StringRef offset);
+/// Statements that combine the lanes of a variable such as `sum8` by an operator, into `sum1`.
+std::string halvings(ir::Type type, llvm::StringRef name, llvm::StringRef operation);
 
 }  // namespace brcc::codegen

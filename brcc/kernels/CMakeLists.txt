@@ -11,6 +11,17 @@ add_custom_command(OUTPUT ${generated}/syntax/lexer.cpp
   COMMAND ${RE2C_PROGRAM} -W -Werror ${brcc}/syntax/lexer.re -o ${generated}/syntax/lexer.cpp
   DEPENDS ${brcc}/syntax/lexer.re VERBATIM)
 
+# The OpenCL C of the library becomes one string. See Note [Snippets] in codegen/snippets.h.
+file(GLOB library CONFIGURE_DEPENDS ${brcc}/codegen/library/*.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library})
+set(library_text "")
+foreach(path IN LISTS library)
+  file(READ ${path} text)
+  string(APPEND library_text "${text}")
+endforeach()
+file(CONFIGURE OUTPUT ${generated}/codegen/library_sources.inc
+  CONTENT "R\"library(@library_text@)library\"" @ONLY)
+
 file(GLOB sources CONFIGURE_DEPENDS
   ${brcc}/syntax/*.cpp ${brcc}/sema/*.cpp ${brcc}/ir/*.cpp ${brcc}/lower/*.cpp
   ${brcc}/analysis/*.cpp ${brcc}/passes/*.cpp ${brcc}/passes/*/*.cpp ${brcc}/codegen/*.cpp *.cpp)
