@@ -25,4 +25,4 @@ add_executable(brcc
 add_executable(Brook::brcc ALIAS brcc)
 target_include_directories(brcc SYSTEM PRIVATE ${generated})
 target_compile_definitions(brcc PRIVATE BROOK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(brcc PRIVATE brcc_host)
+target_link_libraries(brcc PRIVATE brcc_host brcc_lsp)

@@ -26,6 +26,7 @@ constexpr const char* kUsage =
   brcc run [flags] FILE... [-- ARG]  build a program, run it, and pass on its exit status
   brcc module [flags] x.br           write x.so, which Python and C programs can load
   brcc check [flags] x.br...         report errors and write nothing
+  brcc lsp [flags]                   serve an editor, by the Language Server Protocol
   brcc devices                       list the devices that programs can run on
 
 Examples:

@@ -17,6 +17,7 @@ enum Audience : uint8_t {
   ForAll = llvm::opt::DefaultVis,
   ForModule = ForAll << 1U,
   ForPrograms = ForAll << 2U,
+  ForLsp = ForAll << 3U,
 };
 
 class Table : public llvm::opt::GenericOptTable {

@@ -4,6 +4,7 @@ include "llvm/Option/OptParser.td"
 // The commands that know a flag, where not all do.
 def ForModule : OptionVisibility;
 def ForPrograms : OptionVisibility;
+def ForLsp : OptionVisibility;
 
 // The help lists groups by their titles, in alphabetical order.
 def Common : OptionGroup<"common">, HelpText<"Flags">;
@@ -76,6 +77,9 @@ let Group = Module, Visibility = [ForModule] in {
   def Host : Switch<"host", "compile the host code too, with the C++ compiler">;
   def Stdin : Switch<"stdin", "take the text of x.br from the standard input">;
 }
+
+// Many editors pass this to every server.
+def Stdio : Flag<["--"], "stdio">, Visibility<[ForLsp]>;
 
 // Old makefiles never link with brcc, so where it does, `-l` and `-f...` are the C++ compiler's.
 let Visibility = [ForPrograms] in {

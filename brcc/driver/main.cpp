@@ -8,6 +8,7 @@
 #include "driver/options.h"
 #include "driver/process.h"
 #include "driver/translate.h"
+#include "lsp/server.h"
 #include "support/pass_log.h"
 
 namespace brcc {
@@ -69,6 +70,8 @@ int run(llvm::ArrayRef<const char*> arguments) {
   }
   if (listsDevices) return runCommands({CommandLine{needed}}, options.isVerbose, diagnostics);
   options.language.runtimeIncludeDirectory = installation.includeDirectory;
+  if (options.command == Command::Lsp)
+    return lsp::serve(options.language, options.kernels, options.diagnostics);
 
   PassLog passLog(llvm::errs(), options.printedPasses);
   if (options.timesPasses || !options.printedPasses.empty()) {

@@ -44,6 +44,7 @@ private:
                              .Case("run", Command::Run)
                              .Case("module", Command::Module)
                              .Case("check", Command::Check)
+                             .Case("lsp", Command::Lsp)
                              .Case("devices", Command::Devices)
                              .Default(std::nullopt);
     if (!command) return;
@@ -54,6 +55,7 @@ private:
   llvm::opt::Visibility visibility() const {
     const unsigned own = linksProgram()                        ? flags::ForPrograms
                          : options_.command == Command::Module ? flags::ForModule
+                         : options_.command == Command::Lsp    ? flags::ForLsp
                                                                : flags::ForAll;
     return llvm::opt::Visibility(flags::ForAll | own);
   }
@@ -138,7 +140,7 @@ private:
     case flags::Instance: options_.module.instance = value; break;
     case flags::Host: options_.module.hasHostCode = true; break;
     case flags::Stdin: options_.module.readsStandardInput = true; break;
-    default: break;  // The old flags that change nothing.
+    default: break;  // Those that are only accepted.
     }
   }
 
@@ -211,8 +213,9 @@ private:
       options_.command = Command::Version;
     }
     if (options_.command == Command::Help || options_.command == Command::Version) return;
-    if (options_.command == Command::Devices) {
-      if (!options_.inputs.empty()) diagnostics_.report({}, Diag::TakesNoInput, options_.inputs[0]);
+    if (options_.command == Command::Devices || options_.command == Command::Lsp) {
+      if (!options_.inputs.empty())
+        diagnostics_.report({}, Diag::TakesNoInput, words_[0], options_.inputs[0]);
       return;
     }
     if (options_.inputs.empty()) diagnostics_.report({}, Diag::NoInput);

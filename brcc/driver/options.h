@@ -14,7 +14,7 @@
 
 namespace brcc {
 
-enum class Command : uint8_t { Translate, Build, Run, Module, Check, Devices, Help, Version };
+enum class Command : uint8_t { Translate, Build, Run, Module, Check, Lsp, Devices, Help, Version };
 
 /// What Build and Run give the C++ compiler before the user's flags.
 inline constexpr llvm::StringRef kDefaultOptimisation = "-O2";

@@ -21,13 +21,18 @@ class SkipMissingHeaders : public clang::PPCallbacks {
 /// Gives an action its text, and keeps it going past a missing header.
 class TolerantAction : public clang::WrapperFrontendAction {
 public:
-  TolerantAction(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef text)
-      : WrapperFrontendAction(std::move(action)), text_(text) {}
+  TolerantAction(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef text,
+                 const LanguageOptions& options)
+      : WrapperFrontendAction(std::move(action)), text_(text), options_(options) {}
 
 private:
   bool BeginInvocation(clang::CompilerInstance& compiler) override {
-    compiler.getPreprocessorOpts().addRemappedFile(
-        getCurrentFile(), llvm::MemoryBuffer::getMemBufferCopy(text_).release());
+    const auto replace = [&](llvm::StringRef path, llvm::StringRef text) {
+      compiler.getPreprocessorOpts().addRemappedFile(
+          path, llvm::MemoryBuffer::getMemBufferCopy(text).release());
+    };
+    for (const auto& [path, text] : options_.unsavedFiles) replace(path, text);
+    replace(getCurrentFile(), text_);
     return WrapperFrontendAction::BeginInvocation(compiler);
   }
 
@@ -37,6 +42,7 @@ private:
   }
 
   llvm::StringRef text_;
+  const LanguageOptions& options_;
 };
 
 /// Clang's driver insists that its input exists, though the text may come from elsewhere.
@@ -98,7 +104,8 @@ void runClang(std::unique_ptr<clang::FrontendAction> action, llvm::StringRef pat
   const auto files =
       llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), diskWith(path));
   clang::tooling::ToolInvocation invocation(
-      std::move(command), std::make_unique<TolerantAction>(std::move(action), text), files.get());
+      std::move(command), std::make_unique<TolerantAction>(std::move(action), text, options),
+      files.get());
   invocation.setDiagnosticConsumer(&consumer);
   invocation.run();
 }

@@ -25,6 +25,8 @@ struct LanguageOptions {
   /// The folder that holds `brook/brook.hpp`.
   std::string runtimeIncludeDirectory;
   std::string standard = "gnu++20";
+  /// The paths and texts of an editor's buffers, which are read in place of those files.
+  std::vector<std::pair<std::string, std::string>> unsavedFiles;
 };
 
 struct Definition {
