@@ -1,7 +1,7 @@
 option(BROOK_BUILD_FUZZER "Build frontend-fuzzer, which needs Clang and libFuzzer" OFF)
 
 add_library(frontend_raw_source STATIC raw_source.cpp)
-target_link_libraries(frontend_raw_source PUBLIC brcc_host)
+target_link_libraries(frontend_raw_source PUBLIC brcc_host brcc_lsp)
 
 add_executable(frontend-replay fuzz_target.cpp replay.cpp)
 target_link_libraries(frontend-replay PRIVATE frontend_raw_source)
@@ -20,6 +20,11 @@ if(BROOK_BUILD_FUZZER)
     ${brcc}/host/dialect.cpp
     ${brcc}/host/host_rewriter.cpp
     ${brcc}/host/host_text.cpp
+    ${brcc}/lsp/completion.cpp
+    ${brcc}/lsp/index.cpp
+    ${brcc}/lsp/navigation.cpp
+    ${brcc}/lsp/shapes.cpp
+    ${brcc}/lsp/symbols.cpp
     ${brcc}/source/nesting.cpp
     ${brcc}/source/outline.cpp
     ${brcc}/source/preprocessed_source.cpp

@@ -1,15 +1,30 @@
 // The libFuzzer target: any bytes, through all that brcc does to a file by itself before it
-// generates code. Errors are fine. A crash, a hang or a sanitizer's report is a fault.
+// generates code, and through the answers to an editor. Errors are fine. A crash, a hang or a
+// sanitizer's report is a fault.
 #include "fuzz_target.h"
 
 #include "host/host_rewriter.h"
 #include "host/stubs.h"
 #include "kernels/kernel_unit.h"
+#include "lsp/queries.h"
 #include "raw_source.h"
 #include "source/outline.h"
 
 namespace brcc {
 namespace {
+
+void answer(llvm::StringRef text, const PreprocessedSource& source, Diagnostics& diagnostics) {
+  lsp::Workspace workspace({});
+  const lsp::Document& document = workspace.open("file:///fuzzed.br", text.str());
+  const lsp::Meanings meanings = lsp::findMeanings(source, diagnostics);
+  const lsp::Index index(source, meanings);
+  const lsp::json::Object parameters;
+  const lsp::Query query{workspace, document, index, parameters, {true, true}, text.size()};
+  for (const auto request : {lsp::completion, lsp::definition, lsp::hover, lsp::outline,
+                             lsp::references, lsp::signatureHelp}) {
+    request(query);
+  }
+}
 
 void compile(llvm::StringRef text) {
   Diagnostics diagnostics(llvm::nulls(), {});
@@ -24,6 +39,7 @@ void compile(llvm::StringRef text) {
   }
   rewriteHost(source, outline, rewrite, diagnostics).render("");
   kernels.check();
+  answer(text, source, diagnostics);
 }
 
 }  // namespace
