@@ -46,7 +46,7 @@ constexpr Role kRoles[] = {Role::Constant, Role::Input,   Role::Iterator, Role::
 void addKernel(brook_module& module, const abi::Kernel& kernel) {
   requireSameVersion(kernel);
   std::vector<brook_parameter>& parameters = module.parameters.emplace_back();
-  for (const abi::Parameter& parameter : std::span(kernel.parameters, kernel.parameterCount)) {
+  for (const abi::Parameter& parameter : parametersOf(kernel)) {
     const Role* role = std::ranges::find(kRoles, parameter.role);
     if (role == std::end(kRoles)) break;
     parameters.push_back({parameter.name, static_cast<brook_role>(role - kRoles), parameter.rank,

@@ -13,6 +13,10 @@ namespace brook::detail {
 using abi::kMaxRank;
 using Extents = std::array<uint32_t, kMaxRank>;
 
+/// The most instances in a launch of one row. It leaves room to round up to whole work-groups
+/// within 32 bits.
+inline constexpr uint64_t kLongestFlatRow = UINT32_MAX - 0xFFFF;
+
 constexpr uint64_t divideRoundingUp(uint64_t value, uint64_t divisor) {
   return value / divisor + (value % divisor != 0);
 }

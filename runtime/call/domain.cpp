@@ -8,9 +8,6 @@ namespace {
 
 using abi::Role;
 
-/// Leaves room to round a row up to whole work-groups within 32 bits.
-constexpr uint64_t kLongestFlatRow = UINT32_MAX - 0xFFFF;
-
 Extents componentsOf(uint4 vector) { return {vector.x, vector.y, vector.z, vector.w}; }
 
 bool isResized(const Operand& operand) {

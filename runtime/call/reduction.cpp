@@ -3,12 +3,13 @@
 // Note [Reduction plan]
 // Axes are folded one after another, x first, which keeps the row-major order within a tile. Each
 // level cuts the tiles on one axis into runs and folds every run to one element, until one run is
-// left. The runs depend on extents alone, so neither threads nor fusion can change a result. They
+// left. Small tiles take their first two levels in one launch. The runs depend on extents alone, so neither threads nor fusion can change a result. They
 // are short enough that a sum of floats does not stall at 2^24.
 #include "call/reduction.h"
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "call/fed_inputs.h"
 #include "device/tasks.h"
@@ -38,6 +39,9 @@ struct Axis {
   uint64_t tileLength;
   uint64_t sourcePitch;
   uint64_t targetPitch;
+  /// The tiles of a later axis, if they are folded along with this one's.
+  uint64_t rows = 1;
+  uint64_t rowStep = 0;
 };
 
 /// An axis of the positions of a fold.
@@ -53,6 +57,8 @@ struct Fold {
   uint64_t targetOffset = 0;
   uint64_t length = 0;
   uint64_t step = 0;
+  uint64_t rows = 1;
+  uint64_t rowStep = 0;
 };
 
 /// Drops axes of one element, and joins an axis to the next if its tiles run on into that one.
@@ -72,6 +78,22 @@ ShortList<Axis> mergedAxes(const abi::View& source, const abi::View& target) {
   }
   if (axes.size() == 0) axes.push({1, 1, 1, 1});
   return axes;
+}
+
+bool isUnfolded(const Axis& axis) { return axis.tileLength > 1; }
+
+/// Narrow tiles would leave nearly as many partial results as they have elements.
+void foldRowsAlong(ShortList<Axis>& axes) {
+  constexpr uint64_t kWidestTile = 8;
+  constexpr uint64_t kMostRows = 8;
+  Axis& first = axes[0];
+  Axis* next = std::find_if(axes.begin() + 1, axes.end(), isUnfolded);
+  if (!isUnfolded(first) || first.tileLength > kWidestTile || next == axes.end() ||
+      next->tileLength > kMostRows) {
+    return;
+  }
+  first.rows = std::exchange(next->tileLength, 1);
+  first.rowStep = std::exchange(next->sourcePitch, next->sourcePitch * first.rows);
 }
 
 /// The same positions in the fewest loops, of which the first steps through the target by 1.
@@ -124,6 +146,7 @@ public:
     if (!target_.window) target_.view = denseView({1, 1, 1, 1});
     if (!checkShapes()) return;
     axes_ = mergedAxes(input_.view, target_.view);
+    foldRowsAlong(axes_);
     call_.domain = input_.window->extents();
     inputs_.emplace(call_, canFollowChain(axes_));
     if (!target_.window) {
@@ -156,7 +179,7 @@ private:
     constexpr uint64_t kBandBytes = 2 << 20;
     constexpr uint64_t kFewestBands = 4;
     const uint64_t tiles = axes_.back().tiles;
-    const uint64_t partialBytes = input_.window->bytes() / runLength(axes_[0]);
+    const uint64_t partialBytes = input_.window->bytes() / runLength(axes_[0]) / axes_[0].rows;
     const bool hasLevels =
         axes_[0].tileLength > 1 && axes_.back().tileLength > 1 && axes_.size() > 1;
     if (!hasLevels || call_.device->traits().usesGpuForm ||
@@ -185,7 +208,6 @@ private:
 
   /// Folds runs along the first axis that has any. Returns whether more levels must follow.
   bool foldLevel(Memory result) {
-    const auto isUnfolded = [](const Axis& axis) { return axis.tileLength > 1; };
     Axis* folded = std::ranges::find_if(axes_, isUnfolded);
     if (folded == axes_.end()) folded = axes_.begin();
     const uint64_t run = runLength(*folded);
@@ -193,6 +215,8 @@ private:
     const bool isLast = runs == 1 && std::none_of(folded + 1, axes_.end(), isUnfolded);
 
     Fold fold = {{}, sourceOffset_, isLast ? targetOffset_ : 0, run, folded->sourcePitch};
+    fold.rows = std::exchange(folded->rows, 1);
+    fold.rowStep = folded->rowStep;
     const uint64_t wholeRuns = folded->tileLength / run;
     const uint64_t rest = folded->tileLength % run;
     size_t runLoop = 0;
@@ -269,13 +293,15 @@ private:
       source.pitch[index - 1] = fold.loops[index].sourcePitch;
       target.pitch[index - 1] = fold.loops[index].targetPitch;
     }
-    const uint64_t elements = volume(size) * fold.length;
+    const uint64_t elements = volume(size) * fold.length * fold.rows;
     size[0] *= groupWidth;
     std::ranges::copy(size, dispatch.launch.size);
     std::ranges::copy(size, dispatch.launch.extent);
     dispatch.launch.foldPitch = fold.loops[0].sourcePitch;
     dispatch.launch.foldStep = fold.step;
     dispatch.launch.foldCount = static_cast<uint32_t>(fold.length);
+    dispatch.launch.foldRowStep = fold.rowStep;
+    dispatch.launch.foldRows = static_cast<uint32_t>(fold.rows);
     dispatch.store(*input_.parameter, source);
     dispatch.store(*target_.parameter, target);
     call_.device->plan(dispatch);

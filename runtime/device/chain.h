@@ -4,6 +4,7 @@
 #define BROOK_DEVICE_CHAIN_H
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -141,10 +142,15 @@ public:
   bool ignoresCost() const { return ignoresCost_; }
   /// Whether a launch could be a step.
   virtual bool takes(const abi::Kernel& kernel) const = 0;
-  /// The time that it would take, in a unit of the runner's own. Nothing if it would not run it.
-  /// `fold` is the kernel of a last step that reduces.
-  virtual std::optional<double> estimate(const Chain& chain, const abi::Kernel* fold) = 0;
-  /// The chain has an estimate. If this throws, it has written nothing.
+  /// The time that a chain with stencils would take, in a unit of the runner's own, and infinite
+  /// if it cannot run as one pass.
+  virtual double estimate(const Chain& /*chain*/) {
+    return std::numeric_limits<double>::infinity();
+  }
+  /// Whether it will run this chain now. A runner that has to prepare itself takes a refusal into
+  /// account, so it is asked once for each run. `fold` is the kernel of a last step that reduces.
+  virtual bool admit(const Chain& chain, const abi::Kernel* fold) = 0;
+  /// The chain has been admitted. If this throws, it has written nothing.
   virtual void run(Chain& chain) = 0;
 
 protected:

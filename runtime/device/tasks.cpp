@@ -30,7 +30,8 @@ uint64_t unitCount(const Dispatch& dispatch) {
 }
 
 uint64_t unitCost(const Dispatch& dispatch) {
-  if (dispatch.launch.foldCount != 0) return dispatch.launch.foldCount * kFoldStepCost;
+  const abi::Launch& launch = dispatch.launch;
+  if (launch.foldCount != 0) return kFoldStepCost * launch.foldCount * launch.foldRows;
   if (dispatch.instanceCost != 0) return dispatch.instanceCost * unitSize(*dispatch.entry);
   return std::max(dispatch.entry->cost, 1U) * unitSize(*dispatch.entry);
 }

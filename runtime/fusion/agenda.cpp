@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace brook::detail {
 namespace {
@@ -96,9 +95,7 @@ std::unique_ptr<FusedPass> Agenda::passOf(RecipeSpan recipes, std::span<const Fe
 /// Halves a chain for as long as its halos and its crowding of the cache cost more than a trip to
 /// memory.
 size_t Agenda::bestLength(RecipeSpan recipes) const {
-  const auto timeOf = [&](RecipeSpan part) {
-    return passOf(part)->estimate().value_or(std::numeric_limits<double>::infinity());
-  };
+  const auto timeOf = [&](RecipeSpan part) { return passOf(part)->estimate(); };
   const bool ignoresCost = recipes[0]->device->chainRunner().ignoresCost();
   double time = timeOf(recipes);
   while (recipes.size() > 1 && !(ignoresCost && std::isfinite(time))) {
@@ -116,45 +113,57 @@ void Agenda::noteEnd(const FusedPass& pass, std::string_view reason) const {
   if (profiler.isEnabled()) profiler.noteChainEnd(pass.name(), reason);
 }
 
+bool Agenda::findPending(bool withCompanions) {
+  pending_.clear();
+  companions_.clear();
+  for (const auto& root : roots_) collect(*root);
+  if (withCompanions) addCompanions();
+  std::ranges::sort(pending_, {}, &Recipe::sequence);
+  return !pending_.empty();
+}
+
+void Agenda::run(FusedPass& pass, std::string_view reason) const {
+  noteEnd(pass, reason);
+  pass.allocate();
+  pass.run();
+  pass.commit();
+}
+
+void Agenda::runOneByOne() {
+  while (findPending(false)) {
+    run(*passOf(std::span(pending_).first(1)),
+        "one program for the chain would not yet repay its building");
+  }
+}
+
 std::unique_ptr<FusedPass> Agenda::runUpTo(std::span<const Feed::Input> folded,
                                            const abi::Kernel* fold) {
-  bool isRefused = false;
-  for (;;) {
-    pending_.clear();
-    companions_.clear();
-    for (const auto& root : roots_) collect(*root);
-    if (pending_.empty()) return nullptr;
-    if (!isRefused) addCompanions();
-    std::ranges::sort(pending_, {}, &Recipe::sequence);
-
+  // A reduction allows fewer ways to cut a chain, which may cost more than its own pass would.
+  constexpr double kShareOfAReduction = 1.15;
+  while (findPending(true)) {
     const Recipes recipes = related();
     std::unique_ptr<FusedPass> pass = passOf(recipes);
     const bool hasStencils = recipes.size() > 1 && pass->hasStencils();
-    size_t length = isRefused ? 1 : hasStencils ? bestLength(recipes) : recipes.size();
-    if (fold && length == pending_.size() && !isRefused) {
+    const size_t length = hasStencils ? bestLength(recipes) : recipes.size();
+    if (fold && length == pending_.size()) {
       std::unique_ptr<FusedPass> last = passOf(recipes, folded, fold);
-      // A reduction allows fewer ways to cut a chain, which may cost more than its own pass would.
-      constexpr double kShareOfAReduction = 1.15;
-      const std::optional<double> time = last->estimate();
-      if (time &&
-          (!hasStencils || *time <= kShareOfAReduction * pass->estimate().value_or(*time))) {
+      if ((!hasStencils || last->estimate() <= kShareOfAReduction * pass->estimate()) &&
+          last->admit()) {
         noteEnd(*last, "a reduction ends a chain");
         last->allocate();
         return last;
       }
     }
-    if (length > 1 && !hasStencils && !pass->estimate()) {
-      isRefused = true;
-      length = 1;
+    if (length < recipes.size()) {
+      run(*passOf(std::span(recipes).first(length)), "a longer chain would cost more than it saves");
+    } else if (pass->admit()) {
+      run(*pass, reason_);
+    } else {
+      pass.reset();
+      runOneByOne();
     }
-    if (length < recipes.size()) pass = passOf(std::span(recipes).first(length));
-    noteEnd(*pass, isRefused ? "one program for the chain would not yet repay its building"
-                   : length < recipes.size() ? "a longer chain would cost more than it saves"
-                                             : std::string_view(reason_));
-    pass->allocate();
-    pass->run();
-    pass->commit();
   }
+  return nullptr;
 }
 
 }  // namespace brook::detail

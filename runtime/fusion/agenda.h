@@ -27,12 +27,16 @@ public:
 private:
   void collect(const Contents& contents);
   void addCompanions();
+  /// Says whether there are any.
+  bool findPending(bool withCompanions);
   Recipes related() const;
   std::unique_ptr<FusedPass> passOf(std::span<const std::shared_ptr<Recipe>> recipes,
                                     std::span<const Feed::Input> folded = {},
                                     const abi::Kernel* fold = nullptr) const;
   size_t bestLength(std::span<const std::shared_ptr<Recipe>> recipes) const;
   void noteEnd(const FusedPass& pass, std::string_view reason) const;
+  void run(FusedPass& pass, std::string_view reason) const;
+  void runOneByOne();
 
   std::vector<std::shared_ptr<Contents>> roots_;
   std::string reason_;

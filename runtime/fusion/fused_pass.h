@@ -29,8 +29,10 @@ public:
   FusedPass(const FusedPass&) = delete;
   FusedPass& operator=(const FusedPass&) = delete;
 
-  /// See ChainRunner::estimate.
-  std::optional<double> estimate() const { return device_.chainRunner().estimate(chain_, fold_); }
+  // See ChainRunner.
+  double estimate() const { return device_.chainRunner().estimate(chain_); }
+  bool admit() const { return isAlone() || device_.chainRunner().admit(chain_, fold_); }
+
   bool hasStencils() const;
   /// As the profile shows it, such as "8 x (stress + velocity)".
   std::string name() const;

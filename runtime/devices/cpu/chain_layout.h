@@ -27,19 +27,9 @@
 #include <vector>
 
 #include "device/chain.h"
+#include "devices/cpu/rows.h"
 
 namespace brook::detail {
-
-struct Interval {
-  int64_t begin;
-  int64_t end;
-
-  int64_t length() const { return end - begin; }
-  bool isEmpty() const { return end <= begin; }
-  Interval operator&(Interval other) const {
-    return {std::max(begin, other.begin), std::min(end, other.end)};
-  }
-};
 
 struct ChainLayout {
   /// A step along, or across. Boxes are measured in units, of which it has `rate` coordinates each.

@@ -29,7 +29,10 @@ constexpr int64_t kMostBoxesAcross = 256;
 /// Narrower rows leave the prefetchers no time to start.
 constexpr int64_t kNarrowestRow = 256;
 
-int64_t divideUp(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
+/// Coordinates are signed, since halos reach below 0.
+int64_t divideUp(int64_t value, int64_t divisor) {
+  return static_cast<int64_t>(divideRoundingUp(value, divisor));
+}
 
 class Planner {
 public:
@@ -65,7 +68,7 @@ public:
       }
     }
     if (found && (!best || found->first < best->time))
-      best = {layout_, found->second, found->first};
+      best = {layout_, found->second, found->first, memoryBytes_ > sharedBytes_ / 2};
   }
 
 private:

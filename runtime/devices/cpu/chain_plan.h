@@ -26,6 +26,8 @@ struct ChainPlan {
   Cut cut;
   /// Roughly in the cycles of all threads together.
   double time;
+  /// Whether its streams are too large to stay in the shared cache.
+  bool waitsForMemory;
 };
 
 /// Nothing if the chain has no layout.

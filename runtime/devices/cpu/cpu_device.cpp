@@ -2,6 +2,7 @@
 #include <charconv>
 #include <cstddef>
 #include <cstring>
+#include <limits>
 
 #include "base/environment.h"
 #include "base/fail.h"
@@ -103,6 +104,7 @@ public:
     dispatch.seal();
     abi::NativeFunction* native = nativeCode(dispatch.entry->native, level_);
     abi::NativeFunction* exclusive = nativeCode(dispatch.entry->exclusive, level_);
+    if (exclusive && !hasShortIndices(dispatch)) exclusive = nullptr;
     const uint64_t units = unitCount(dispatch);
     if (units <= dispatch.launch.grain) {
       // Even one instance may loop for long.
@@ -167,14 +169,18 @@ private:
 
   bool takes(const abi::Kernel& /*kernel*/) const override { return true; }
 
-  std::optional<double> estimate(const Chain& chain, const abi::Kernel* /*fold*/) override {
+  double estimate(const Chain& chain) override {
     const std::optional<ChainPlan> plan = planChain(chain, threads()->count(), caches_);
-    return plan ? std::optional(plan->time) : std::nullopt;
+    return plan ? plan->time : std::numeric_limits<double>::infinity();
+  }
+
+  bool admit(const Chain& chain, const abi::Kernel* /*fold*/) override {
+    return ChainLayout::asLine(chain) || ChainLayout::asBoxes(chain);
   }
 
   void run(Chain& chain) override {
     const std::shared_ptr<Threads> workers = threads();
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the chain has an estimate.
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): an admitted chain has a layout.
     runTiled(chain, planChain(chain, workers->count(), caches_).value(), level_, *workers, scratch_,
              host().monitor);
   }

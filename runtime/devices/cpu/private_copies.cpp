@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <span>
 
 #include "base/element_type.h"
 #include "device/tasks.h"
@@ -100,23 +99,40 @@ void mergeInto(const abi::Parameter& scatter, std::byte* target, const std::byte
   });
 }
 
-}  // namespace
-
-std::vector<PrivateCopies::Target> PrivateCopies::targetsOf(const Dispatch& dispatch) {
-  std::vector<Target> targets;
+/// Calls `visit(parameter, slot, view)` for each accumulated scatter that has elements.
+void forEachAccumulated(const Dispatch& dispatch, const auto& visit) {
   unsigned slot = 0;
-  uint64_t offset = 0;
-  for (const abi::Parameter& parameter :
-       std::span(dispatch.kernel->parameters, dispatch.kernel->parameterCount)) {
+  for (const abi::Parameter& parameter : parametersOf(*dispatch.kernel)) {
     if (parameter.role == abi::Role::Constant || parameter.role == abi::Role::Iterator) continue;
-    abi::View view;
-    std::memcpy(&view, dispatch.block.data() + parameter.offset, sizeof view);
-    if (parameter.accumulation != Accumulation::None && view.extent[0] != 0) {
-      targets.push_back({&parameter, slot, view.offset, spanOf(view), offset});
-      offset += roundUp(targets.back().count * parameter.type->size, 2 * kCacheLine);
+    if (parameter.accumulation != Accumulation::None) {
+      abi::View view;
+      std::memcpy(&view, dispatch.block.data() + parameter.offset, sizeof view);
+      if (view.extent[0] != 0) visit(parameter, slot, view);
     }
     ++slot;
   }
+}
+
+}  // namespace
+
+bool hasShortIndices(const Dispatch& dispatch) {
+  bool areShort = true;
+  forEachAccumulated(dispatch, [&](const abi::Parameter&, unsigned, const abi::View& view) {
+    // The rows of the program's own memory need not be whole elements apart, and then a pitch is
+    // huge.
+    areShort &= std::max({view.offset, view.pitch[0], view.pitch[1], view.pitch[2]}) <= UINT32_MAX &&
+                view.offset + spanOf(view) <= UINT32_MAX;
+  });
+  return areShort;
+}
+
+std::vector<PrivateCopies::Target> PrivateCopies::targetsOf(const Dispatch& dispatch) {
+  std::vector<Target> targets;
+  uint64_t offset = 0;
+  forEachAccumulated(dispatch, [&](const abi::Parameter& parameter, unsigned slot, const abi::View& view) {
+    targets.push_back({&parameter, slot, view.offset, spanOf(view), offset});
+    offset += roundUp(targets.back().count * parameter.type->size, 2 * kCacheLine);
+  });
   return targets;
 }
 
@@ -125,8 +141,6 @@ bool PrivateCopies::suit(const Device& device, const Dispatch& dispatch, unsigne
   for (const Target& target : targetsOf(dispatch)) {
     // Through another parameter the kernel could see that the scatter is not being updated.
     if (std::ranges::count(dispatch.buffers, dispatch.buffers[target.slot]) != 1) return false;
-    // The rows of the program's own memory need not be whole elements apart.
-    if (target.count > device.traits().largestBuffer) return false;
     bytes += target.count * target.parameter->type->size;
   }
   const uint64_t instances = volume(std::to_array(dispatch.launch.size));

@@ -12,6 +12,9 @@
 
 namespace brook::detail {
 
+/// Whether every index into an accumulated scatter fits in 32 bits, as Entry::exclusive needs.
+bool hasShortIndices(const Dispatch& dispatch);
+
 /// Slot 0 works in the scatters themselves, and each other slot in copies.
 class PrivateCopies {
 public:

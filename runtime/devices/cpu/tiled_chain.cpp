@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "devices/cpu/isa.h"
+#include "devices/cpu/rows.h"
 #include "devices/cpu/slots.h"
 
 namespace brook::detail {
@@ -18,31 +19,11 @@ constexpr int64_t kCacheLine = 64;
 /// A load seems to depend on a store whose address ends alike, so belts start at different ends.
 constexpr int64_t kBeltStagger = 17 * kCacheLine;
 
-/// Where a value's element at the coordinates (0, 0) is, or would be, and how the others follow.
-struct Rows {
-  uintptr_t origin;
-  int64_t rowBytes;
-  int64_t columnBytes;
-
-  std::byte* at(int64_t row, int64_t column) const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the origin may lie outside any object.
-    return reinterpret_cast<std::byte*>(origin + row * rowBytes + column * columnBytes);
-  }
-};
-
-void copyBox(const Rows& to, const Rows& from, Interval rows, Interval columns, bool isStreamed) {
-  if (rows.isEmpty() || columns.isEmpty() || to.origin == from.origin) return;
-  const int64_t bytes = columns.length() * to.columnBytes;
-  const int64_t rowsAtOnce = bytes == to.rowBytes && bytes == from.rowBytes ? rows.length() : 1;
-  for (int64_t row = rows.begin; row < rows.end; row += rowsAtOnce) {
-    std::byte* target = to.at(row, columns.begin);
-    const std::byte* source = from.at(row, columns.begin);
-    if (isStreamed) {
-      copyPastCache(target, source, bytes * rowsAtOnce);
-    } else {
-      std::memcpy(target, source, bytes * rowsAtOnce);
-    }
-  }
+/// The coordinates of its grid that a sweep writes on one axis.
+Interval writtenBy(const Sweep& sweep, unsigned axis) {
+  const abi::Launch& launch = sweep.shaped.launch;
+  const int64_t first = int64_t{sweep.corner[axis]} + launch.origin[axis];
+  return {first, first + launch.size[axis]};
 }
 
 /// What all the tasks of a pass share.
@@ -63,7 +44,7 @@ struct Pass {
   };
 
   Pass(const Chain& whole, const ChainPlan& plan, unsigned isa)
-      : chain(whole), layout(plan.layout), cut(plan.cut), level(isa) {
+      : chain(whole), layout(plan.layout), cut(plan.cut), prefetches(plan.waitsForMemory), level(isa) {
     for (unsigned index = 0; index < chain.steps.size(); ++index) {
       const Dispatch& dispatch = dispatchOf(index);
       blockOffset = std::max<int64_t>(blockOffset, dispatch.buffers.size() * sizeof(Memory));
@@ -130,6 +111,7 @@ struct Pass {
   const Chain& chain;
   const ChainLayout& layout;
   Cut cut;
+  bool prefetches;
   unsigned level;
   std::vector<Belt> belts;
   std::vector<Source> sources;
@@ -202,11 +184,8 @@ private:
 
   void copyRim(const Heir& heir, const Rows& to, const Rows& from, Interval rows) const {
     const auto [coreRows, coreColumns] = coreOf(heir);
-    const Interval columns = layout_.steps[heir.producer].across.share(across_);
-    copyBox(to, from, rows & Interval{rows.begin, coreRows.begin}, columns, false);
-    copyBox(to, from, rows & Interval{coreRows.end, rows.end}, columns, false);
-    copyBox(to, from, rows & coreRows, {columns.begin, coreColumns.begin}, false);
-    copyBox(to, from, rows & coreRows, {coreColumns.end, columns.end}, false);
+    copyAround(to, from, rows, layout_.steps[heir.producer].across.share(across_), coreRows,
+               coreColumns);
   }
 
   void moveIn(const Heir& heir) const {
@@ -215,7 +194,7 @@ private:
     const Rows belt = rowsOf(value, heir.producer, *parameter);
     const Interval front = frontOf(heir.producer);
     copyBox(estateOf(heir), belt, Interval{front.begin - heir.lag, front.end - heir.lag} & rows,
-            columns, false);
+            columns);
     copyRim(heir, inMemory(value, heir.producer, *parameter), belt,
             front & layout_.steps[heir.producer].along.share(along_));
   }
@@ -264,7 +243,7 @@ private:
     const Interval rows = frontOf(index) & along.withHalo(along_);
     const Interval columns = across.withHalo(across_);
     if (rows.isEmpty() || columns.isEmpty()) return;
-    if (index != 0) prefetch(index - 1);
+    if (index != 0 && pass_.prefetches) prefetch(index - 1);
 
     auto* buffers = reinterpret_cast<Memory*>(workspace_);
     std::ranges::copy(pass_.dispatchOf(index).buffers, buffers);
@@ -273,8 +252,14 @@ private:
       buffers[access->slot] = rowsOf(value, index, *access->parameter).at(0, 0);
     for (const auto [parameter, slot, value] : step.writes) {
       const Rows target = rowsOf(value, index, *parameter);
-      if (const Chain::Read* seed = step.seedOf(slot))
-        copyBox(target, rowsOf(seed->value, index, *parameter), rows, columns, false);
+      if (const Chain::Read* seed = step.seedOf(slot)) {
+        const Rows old = rowsOf(seed->value, index, *parameter);
+        if (parameter->isRead || layout_.axis.value_or(0) > 2) {
+          copyBox(target, old, rows, columns);
+        } else {
+          copyUnwritten(*step.sweep, target, old, rows, columns);
+        }
+      }
       buffers[slot] = target.at(0, 0);
       isStreamed &= chain_.values[value].isStreamed && !layout_.places[value];
     }
@@ -285,6 +270,24 @@ private:
       if (!layout_.places[value] || !described.isInMemory || described.hasInherited) continue;
       copyBox(inMemory(value, index, *parameter), rowsOf(value, index, *parameter),
               rows & along.share(along_), across.share(across_), described.isStreamed);
+    }
+  }
+
+  /// Copies the part of a box of up to three axes that lies around a partial sweep.
+  void copyUnwritten(const Sweep& sweep, const Rows& to, const Rows& from, Interval rows,
+                     Interval columns) const {
+    const unsigned axis = layout_.axis.value_or(0);
+    const Interval writtenRows = writtenBy(sweep, axis);
+    const Interval writtenColumns = axis > 0 ? writtenBy(sweep, axis - 1) : columns;
+    copyAround(to, from, rows, columns, writtenRows, writtenColumns);
+    if (axis < 2 || writtenBy(sweep, 0).length() == sweep.grid[0]) return;
+
+    const int64_t elementSize = to.columnBytes / sweep.grid[0];
+    rows = rows & writtenRows;
+    columns = columns & writtenColumns;
+    for (int64_t plane = rows.begin; plane < rows.end; ++plane) {
+      copyAround(to.plane(plane, elementSize), from.plane(plane, elementSize), columns,
+                 {0, sweep.grid[0]}, columns, writtenBy(sweep, 0));
     }
   }
 
@@ -301,8 +304,7 @@ private:
       units.end = static_cast<int64_t>(divideRoundingUp(rows.end - fold.begin, fold.unitLength));
     } else if (const std::optional<unsigned> axis = layout_.axis) {
       const auto restrict = [&](unsigned each, Interval wanted) {
-        const int64_t first = sweep->corner[each] + launch.origin[each];
-        wanted = wanted & Interval{first, first + launch.size[each]};
+        wanted = wanted & writtenBy(*sweep, each);
         launch.origin[each] = wanted.begin - sweep->corner[each];
         launch.size[each] = std::max<int64_t>(wanted.length(), 0);
       };

@@ -27,8 +27,6 @@ constexpr size_t kMostKnown = 4096;
 
 constexpr uint64_t kTileLength = 4096;
 constexpr uint64_t kTasksPerCore = 8;
-/// Leaves room to round up to whole work-groups within 32 bits.
-constexpr uint64_t kMostElements = UINT32_MAX - 0xFFFF;
 
 /// The traffic of its calls one by one, less its own.
 uint64_t bytesSaved(const Chain& chain) {
@@ -48,7 +46,8 @@ OpenclChains::OpenclChains(Device& device, Programs& programs, const Adapter& ad
       device_(device),
       programs_(programs),
       adapter_(adapter),
-      mostArgumentBytes_(deviceValue<size_t>(adapter.id, CL_DEVICE_MAX_PARAMETER_SIZE)) {}
+      mostArgumentBytes_(deviceValue<size_t>(adapter.id, CL_DEVICE_MAX_PARAMETER_SIZE)),
+      cores_(deviceValue<cl_uint>(adapter.id, CL_DEVICE_MAX_COMPUTE_UNITS)) {}
 
 bool OpenclChains::takes(const abi::Kernel& kernel) const {
   return kernel.main.gpu.step && adapter_.canRun(kernel, device_.traits().usesGpuForm);
@@ -57,7 +56,7 @@ bool OpenclChains::takes(const abi::Kernel& kernel) const {
 bool OpenclChains::fits(const Chain& chain, const abi::Kernel* fold) const {
   const bool isGpuForm = device_.traits().usesGpuForm;
   const bool fastMath = chain.steps[0].sweep->shaped.kernel->module->fastMath;
-  if (volume(chain.steps[0].sweep->grid) > kMostElements) return false;
+  if (volume(chain.steps[0].sweep->grid) > kLongestFlatRow) return false;
   if (fold && (!fold->helper.gpu.step || fold->module->fastMath != fastMath)) return false;
   for (const Chain::Step& step : chain.steps) {
     if (step.sweep && step.sweep->shaped.kernel->module->fastMath != fastMath) return false;
@@ -76,12 +75,12 @@ bool OpenclChains::fits(const Chain& chain, const abi::Kernel* fold) const {
   });
 }
 
-std::optional<double> OpenclChains::estimate(const Chain& chain, const abi::Kernel* fold) {
-  if (!fits(chain, fold)) return std::nullopt;
+bool OpenclChains::admit(const Chain& chain, const abi::Kernel* fold) {
+  if (!fits(chain, fold)) return false;
   const ChainProgram program(chain, fold, device_.traits().usesGpuForm);
   if (program.blockSize() + program.bufferCount() * sizeof(uint64_t) > mostArgumentBytes_ ||
       (known_.size() == kMostKnown && !known_.contains(program.key()))) {
-    return std::nullopt;
+    return false;
   }
   const auto [entry, isNew] = known_.try_emplace(program.key());
   Known& known = entry->second;
@@ -100,7 +99,7 @@ std::optional<double> OpenclChains::estimate(const Chain& chain, const abi::Kern
         builtBefore_.store(marker(), "built");
     }
   }
-  return known.state == Known::State::Built ? std::optional(1.0) : std::nullopt;
+  return known.state == Known::State::Built;
 }
 
 void OpenclChains::build(Known& known, const ChainProgram& program, const Chain& chain,
@@ -155,8 +154,7 @@ void OpenclChains::run(Chain& chain) {
   uint64_t items = range.end - range.begin;
   Buffer tiles;
   if (!isGpuForm) {
-    const uint64_t cores = deviceValue<cl_uint>(adapter_.id, CL_DEVICE_MAX_COMPUTE_UNITS);
-    range.taskLength = roundUp(divideRoundingUp(items, cores * kTasksPerCore), range.tileLength);
+    range.taskLength = roundUp(divideRoundingUp(items, cores_ * kTasksPerCore), range.tileLength);
     range.tileRoom = roundUp(range.tileLength + abi::kMaxLanes, kTaskAlignment);
     items = divideRoundingUp(items, range.taskLength);
     tiles = device_.pool().acquire(items * range.tileRoom * program.tileElementBytes());

@@ -22,7 +22,7 @@ public:
   OpenclChains(Device& device, Programs& programs, const Adapter& adapter);
 
   bool takes(const abi::Kernel& kernel) const override;
-  std::optional<double> estimate(const Chain& chain, const abi::Kernel* fold) override;
+  bool admit(const Chain& chain, const abi::Kernel* fold) override;
   void run(Chain& chain) override;
 
 private:
@@ -45,6 +45,7 @@ private:
   Programs& programs_;
   const Adapter& adapter_;
   uint64_t mostArgumentBytes_;
+  uint64_t cores_;
   /// Has an entry for each program that has been built, so that the driver's cache has it too.
   BinaryCache builtBefore_{true};
   bool hasBuilt_ = false;

@@ -46,7 +46,7 @@ LeanEntries::Choice LeanEntries::choose(const Dispatch& dispatch) const {
   };
   bool fitsDense = forms.dense && hasDenseShape(dispatch);
   const Memory* buffer = dispatch.buffers.data();
-  for (const abi::Parameter& parameter : std::span(kernel.parameters, kernel.parameterCount)) {
+  for (const abi::Parameter& parameter : parametersOf(kernel)) {
     if (parameter.role == Role::Constant) continue;
     if (parameter.role == Role::Iterator) {
       if (isDomain(memberOf<abi::IteratorRange>(dispatch, parameter).extent)) continue;
