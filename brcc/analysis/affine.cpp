@@ -54,6 +54,7 @@ void AffineAnalysis::requireAtMost(Affine& fact, Operand most) {
 bool AffineAnalysis::scale(Affine& fact, const Value* factor) {
   if (!factor->isConstant()) {
     fact.holds = b.bitAnd(fact.holds, b.eq(factor, 1));
+    fact.isGuess = true;
     return true;
   }
   const int64_t number = whole(fact, factor)->asSigned();

@@ -20,6 +20,8 @@ struct Affine {
   const ir::Value* last;
   const ir::Value* holds;
   int64_t stride = 1;
+  /// Whether it holds only if some factor is 1, which it may well never be.
+  bool isGuess = false;
 };
 
 class AffineAnalysis {

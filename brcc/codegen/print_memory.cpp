@@ -106,6 +106,19 @@ std::string Printer::address(const Instruction& access, unsigned field) {
                  memory.fields[field].offset);
 }
 
+/// Where a gather's offsets do not change from turn to turn, as down a column, LLVM
+/// would keep a pointer for each lane in every loop around it, unless it cannot see through this one.
+std::string Printer::gatherBase(const Instruction& gather, const std::string& pointer) {
+  if (!dialect_.isNative() || gather.has(Hint::Cold) || gather.op != Op::Gather ||
+      gather.operands[1]->scalar() != Scalar::U64) {
+    return pointer;
+  }
+  const std::string name = formatv("base{0}", nameCount_++);
+  line() << "__auto_type " << name << " = " << pointer << ";\n";
+  line() << "__asm__(\"\" : \"+r\"(" << name << "));\n";
+  return name;
+}
+
 /// A pointer to the number that lies so far after the start of that element, in one size of them.
 std::string Printer::number(const Instruction& access, size_t offset) {
   return address(access, 0) + (offset ? " + " + std::to_string(offset) : "");
@@ -197,7 +210,6 @@ void Printer::storeLanes(const Instruction& store) {
                        : library_.storeVector(chunk, dialect_.addressSpace(memory), pointer, value))
            << ";\n";
   }
-  if (store.has(Hint::Spill)) line() << "__asm__(\"\" : \"+m\"(" << nameOf(memory) << "));\n";
 }
 
 /// One load for each lane's float4, and a transposition, beats four loads for each.
@@ -208,9 +220,10 @@ bool Printer::gathersWholeElements(const Instruction& gather) {
     return false;
   }
   const Type element{memory.fields[0].scalar, static_cast<unsigned>(memory.fields.size())};
+  const std::string base = gatherBase(gather, address(gather, 0));
   std::vector<std::string> elements;
   for (unsigned lane = 0; lane < gather.results[0]->type.lanes; ++lane) {
-    const std::string pointer = formatv("{0} + (ulong){1} * {2}", address(gather, 0),
+    const std::string pointer = formatv("{0} + (ulong){1} * {2}", base,
                                         component(use(gather.operands[1]), lane), element.lanes);
     elements.push_back(temporary(element, library_.loadVector(element, "global", pointer)));
   }
@@ -233,7 +246,7 @@ void Printer::perLane(const Instruction& access, Op op, Type offsetsType,
   const bool isTable = isNear && access.operands[0]->kind == Value::Kind::Argument;
   const auto stored = llvm::ArrayRef(access.operands).take_back(access.fields.size());
   for (const auto [i, field] : llvm::enumerate(access.fields)) {
-    std::vector<std::string> arguments{address(access, field),
+    std::vector<std::string> arguments{gatherBase(access, address(access, field)),
                                        std::to_string(access.memory->elementSize)};
     llvm::append_range(arguments, addressing);
     if (op == Op::Gather) {
@@ -287,6 +300,10 @@ void Printer::memory(const Instruction& access) {
     if (gathersWholeElements(access)) return;
     return perLane(access, Op::Gather, rest[0]->type, uses(rest));
   case Op::Scatter: return perLane(access, Op::Scatter, rest[0]->type, uses(rest.take_front(2)));
+  case Op::Prefetch:
+    if (dialect_.isNative())
+      line() << "__builtin_prefetch((const void*)(ulong)" << address(access, 0) << ", 0, 2);\n";
+    return;
   case Op::StorePacked:
     line() << library_.storePacked(rest[1]->type, space,
                                    {address(access, 0), use(rest[0]), use(rest[1])})

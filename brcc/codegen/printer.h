@@ -57,6 +57,7 @@ private:
   const ir::Value* streamingStores() const;
   std::string arrays();
   std::string address(const ir::Instruction& access, unsigned field);
+  std::string gatherBase(const ir::Instruction& gather, const std::string& pointer);
   std::string number(const ir::Instruction& access, size_t offset);
   void memory(const ir::Instruction& access);
   void moveInWords(const ir::Instruction& access);

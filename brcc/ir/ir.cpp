@@ -35,7 +35,8 @@ uint64_t costOf(const Instruction& instruction, InstructionTest counts) {
   case Op::AtomicLanes: return cost * instruction.operands[1]->type.lanes;
   case Op::Loop: return kTurnsOfALoop * (cost + costOf(instruction.blocks[0], counts));
   case Op::If:
-    if (instruction.has(Hint::Likely)) return cost + costOf(instruction.blocks[0], counts);
+    if (instruction.has(Hint::Likely) || instruction.has(Hint::Shortcut))
+      return cost + costOf(instruction.blocks[0], counts);
     break;
   default: break;
   }

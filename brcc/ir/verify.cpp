@@ -130,7 +130,7 @@ bool hasFittingAttribute(const Instruction& instruction) {
   case Op::Gather:
   case Op::Scatter: return hasNone || instruction.has(Hint::Cold);
   case Op::Loop: return hasNone || instruction.has(Hint::Unrolled);
-  case Op::StoreLanes: return hasNone || instruction.has(Hint::Spill);
+  case Op::StorePacked: return hasNone || instruction.has(Hint::Spill);
   default: return hasNone;
   }
 }

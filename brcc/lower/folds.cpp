@@ -31,27 +31,33 @@ public:
         scalars_(valueScalars(*kernel.layout.find(Role::Accumulator)->type)) {
     b.setLocation(kernel.function.location);
     // What a step reports belongs to no element.
-    const Value* zero = b.constant(Scalar::U32, 0);
     row_ = body_.position();
-    body_.state().setPosition({zero, zero, zero, zero});
+    body_.state().setPosition({zero(), zero(), zero(), zero()});
   }
 
-  /// An instance folds the run of its position, from left to right.
+  /// An instance folds each run of its position from left to right, and then the runs.
   void alone() {
     const Value* x = b.id(Op::Position, 0);
     const Value* inside = b.min(x, b.sub(launch_.size(0), 1));
-    const auto anyRun = [&] {
-      return foldRun(startOf(inside), launch_.foldStep(), launch_.foldCount());
-    };
-    if (scalars_.size() > kMostLeavesInFours) return store(x, anyRun());
-    // A pitch that is not known to differ from 1 is taken for the rare case, and gets slow loads.
-    const auto neighbours = [&] {
-      const Value* first = startOf(inside, 2);
+    const Value* pitch = launch_.foldPitch();
+    const Value* step = launch_.foldStep();
+    const Value* count = launch_.foldCount();
+    const auto pair = [&](const Value* first) {
       const Values earlier = input_.load(first);
-      return join(earlier, input_.load(b.add(first, launch_.foldStep())));
+      return join(earlier, input_.load(b.add(first, step)));
     };
-    const Value* isHalving = b.bitAnd(b.eq(launch_.foldPitch(), 2), b.eq(launch_.foldCount(), 2));
-    store(x, b.branch(isHalving, neighbours, anyRun));
+    // Lanes that are a known distance apart get wide loads.
+    const auto apart = [&] {
+      const Value* isHalving = b.bitAnd(b.eq(pitch, 2), b.eq(count, 2));
+      return b.branch(
+          scalars_.size() <= kMostLeavesInFours ? isHalving : b.boolean(false),
+          [&] { return foldRows(startOf(inside, 2), pair); },
+          [&] { return foldRows(startOf(inside), [&](auto* first) { return foldRow(first); }); },
+          ir::Hint::Shortcut);
+    };
+    const auto sideBySide = [&] { return foldRun(startOf(inside, 1), step, count); };
+    const Value* isSideBySide = b.bitAnd(b.eq(pitch, 1), b.eq(launch_.foldRows(), 1));
+    store(x, b.branch(isSideBySide, sideBySide, apart, ir::Hint::Shortcut));
   }
 
   /// A work-group shares the run. Each item folds a part of it, and a tree joins the parts.
@@ -86,17 +92,18 @@ private:
 
   const Value* wide(const Value* value) { return b.convert(value, Scalar::U64); }
 
+  const Value* zero() { return b.constant(Scalar::U32, 0); }
+
   const Value* startOf(const Value* x) { return startOf(x, launch_.foldPitch()); }
   const Value* startOf(const Value* x, ir::Operand pitch) {
     Coordinates at = row_;
-    at[0] = b.constant(Scalar::U32, 0);
+    at[0] = zero();
     return b.add(input_.index(at), b.mul(wide(x), pitch));
   }
 
-  /// Clamps, since a lane that has nothing to fold loads all the same.
+  /// In a group's run. It clamps, since a lane that has nothing to fold loads all the same.
   Values elementOf(const Value* start, const Value* k) {
-    k = b.min(k, b.sub(launch_.foldCount(), 1));
-    return input_.load(b.add(start, b.mul(wide(k), launch_.foldStep())));
+    return input_.load(b.add(start, wide(b.min(k, b.sub(launch_.foldCount(), 1)))));
   }
 
   void store(const Value* x, const Values& values) {
@@ -131,16 +138,75 @@ private:
     return b.branch(condition, [&] { return join(earlier, later()); }, [&] { return earlier; });
   }
 
-  /// Joins `seed` with next(k) for each k in [first, end).
-  Values foldRange(Values seed, const Value* first, const Value* end,
-                   llvm::function_ref<Values(const Value*)> next) {
-    seed.push_back(first);
-    return b.loop(seed, [&](Values carried) {
+  Values repeat(const Values& seed, const Value* first, const Value* end,
+                llvm::function_ref<Values(const Values&, const Value*)> turn) {
+    return b.loop(followedBy(seed, first), [&](Values carried) {
       const Value* k = carried.pop_back_val();
       b.breakIf(b.le(end, k), carried);
-      carried = join(carried, next(k));
-      carried.push_back(b.add(k, 1));
-      return carried;
+      carried = turn(carried, k);
+      return followedBy(carried, b.add(k, 1));
+    });
+  }
+
+  /// Joins `seed` with next(k) for each k in [first, end).
+  Values foldRange(const Values& seed, const Value* first, const Value* end,
+                   llvm::function_ref<Values(const Value*)> next) {
+    return repeat(seed, first, end,
+                  [&](const Values& carried, const Value* k) { return join(carried, next(k)); });
+  }
+
+  /// Stands for the result before element 0.
+  Values nothing() {
+    return Values(llvm::map_range(scalars_, [&](Scalar each) { return b.constant(each, 0); }));
+  }
+
+  Values joinUnlessFirst(const Value* k, const Values& earlier, const Values& later) {
+    return b.branch(b.eq(k, 0), [&] { return later; }, [&] { return join(earlier, later); });
+  }
+
+  /// As foldRange, but element 0 takes the place of the seed, so that `next` is built only once.
+  Values foldFrom(const Values& seed, const Value* first, const Value* end,
+                  llvm::function_ref<Values(const Value*)> next) {
+    return repeat(seed, first, end, [&](const Values& carried, const Value* k) {
+      return joinUnlessFirst(k, carried, next(k));
+    });
+  }
+
+  Values foldRows(const Value* start, llvm::function_ref<Values(const Value*)> foldAt) {
+    return foldFrom(nothing(), zero(), launch_.foldRows(), [&](const Value* row) {
+      return foldAt(b.add(start, b.mul(wide(row), launch_.foldRowStep())));
+    });
+  }
+
+  /// Where it can, each lane loads four neighbours at once. See passes/cpu/merge_columns.cpp.
+  Values foldRow(const Value* first) {
+    const Value* step = launch_.foldStep();
+    const Value* count = launch_.foldCount();
+    Values begun = b.branch(
+        scalars_.size() == 1 ? b.eq(step, 1) : b.boolean(false),
+        [&] { return followedBy(foldNeighbours(first), b.bitAnd(count, -4)); },
+        [&] { return followedBy(nothing(), zero()); }, ir::Hint::Shortcut);
+    const Value* done = begun.pop_back_val();
+    return foldFrom(begun, done, count, [&](const Value* k) {
+      return input_.load(b.add(first, b.mul(wide(k), step)));
+    });
+  }
+
+  static Values followedBy(Values values, const Value* last) {
+    values.push_back(last);
+    return values;
+  }
+
+  /// Folds a run of consecutive elements from left to right, as far as it has whole fours.
+  Values foldNeighbours(const Value* first) {
+    const Value* fours = b.shr(launch_.foldCount(), 2);
+    return repeat(nothing(), zero(), fours, [&](const Values& carried, const Value* k) {
+      std::array<Values, 4> four;
+      for (auto [i, element] : llvm::enumerate(four))
+        element = input_.load(b.add(first, b.add(b.mul(wide(k), 4), i)));
+      Values folded = joinUnlessFirst(k, carried, four[0]);
+      for (const Values& element : llvm::drop_begin(four)) folded = join(folded, element);
+      return folded;
     });
   }
 
@@ -173,10 +239,9 @@ private:
   /// Item i takes the elements i, i + groupSize and so on, so that neighbours load neighbours.
   Parts foldInterleaved(const Value* start, const Value* item, uint32_t groupSize) {
     const Value* count = launch_.foldCount();
-    const Value* step = launch_.foldStep();
     const Value* rows = b.max(b.div(count, groupSize), 1);
-    const Value* first = b.add(start, b.mul(wide(b.min(item, b.sub(count, 1))), step));
-    const Value* stride = b.mul(step, groupSize);
+    const Value* first = b.add(start, wide(b.min(item, b.sub(count, 1))));
+    const Value* stride = b.constant(Scalar::U64, groupSize);
     const Values own = scalars_.size() <= kMostLeavesInFours ? foldInFours(first, stride, rows)
                                                              : foldRun(first, stride, rows);
     const Value* last = b.add(b.mul(rows, groupSize), item);

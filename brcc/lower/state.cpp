@@ -18,7 +18,7 @@ unsigned State::addRegister(const ir::Value* value) {
 }
 
 ir::Values State::branch(const ir::Value* condition, ir::Builder::Body whenTrue,
-                         ir::Builder::Body whenFalse) {
+                         ir::Builder::Body whenFalse, const ir::Attribute& hint) {
   if (condition->isConstant()) return condition->payload ? whenTrue() : whenFalse();
   const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
   const ir::Values before = registers_;
@@ -35,7 +35,7 @@ ir::Values State::branch(const ir::Value* condition, ir::Builder::Body whenTrue,
     first.yields.push_back(afterFirst[i]);
     second.yields.push_back(registers_[i]);
   }
-  ir::Values results = b.branch(condition, std::move(first), std::move(second));
+  ir::Values results = b.branch(condition, std::move(first), std::move(second), hint);
   for (const auto [i, merged] : llvm::zip(differing, llvm::drop_begin(results, yielded))) {
     registers_[i] = merged;
   }

@@ -79,7 +79,7 @@ public:
 
   /// Like Builder::branch, and each register ends with the value of the arm that ran.
   ir::Values branch(const ir::Value* condition, ir::Builder::Body whenTrue,
-                    ir::Builder::Body whenFalse);
+                    ir::Builder::Body whenFalse, const ir::Attribute& hint = {});
   void when(const ir::Value* condition, llvm::function_ref<void()> body);
   /// Like Builder::loop, with the registers as parameters and results.
   void loop(llvm::function_ref<void()> body);

@@ -50,10 +50,10 @@ public:
         element(at);
       };
       const auto anyRow = [&] { return repeat(width, [&](auto* k) { step(width, k); }), Values(); };
-      // A width that is not known to differ from 1 is taken for the rare case, and gets slow loads.
+      // Lanes that are a known distance apart get wide loads.
       const auto pair = [&] { return step(2, 0), step(2, 1), Values(); };
       const bool isCheap = elementCost <= kHighestCostInBatches;
-      state_.branch(isCheap ? b.eq(width, 2) : b.boolean(false), pair, anyRow);
+      state_.branch(isCheap ? b.eq(width, 2) : b.boolean(false), pair, anyRow, ir::Hint::Shortcut);
     });
     store(position, accumulators_.read());
   }

@@ -33,6 +33,8 @@ void countInIntegers(ir::Function& function, const Target& target);
 
 /// Reads a constant's arrays in the argument block, where the kernel would have copied them.
 void readConstantsInPlace(ir::Function& function, const Target& target);
+/// Keeps only the second arm of each If that is a shortcut.
+void dropShortcuts(ir::Function& function, const Target& target);
 /// Under --fast-math, takes the device's own reciprocal square root.
 void useRsqrt(ir::Function& function, const Target& target);
 /// Drops the stores of a scheduled function that lie beyond a vout, whose View is at `view`.

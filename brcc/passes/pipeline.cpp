@@ -32,6 +32,7 @@ constexpr Pass kCommonPasses[] = {
 // The first pass of each list builds a new body, so the function that was given stays whole.
 constexpr Pass kGpuInstancePasses[] = {
     {"constants-in-place", readConstantsInPlace},
+    {"drop-shortcuts", dropShortcuts},
     {"use-rsqrt", useRsqrt},
 };
 

@@ -3,8 +3,9 @@
 // Note [Reduction plan]
 // Axes are folded one after another, x first, which keeps the row-major order within a tile. Each
 // level cuts the tiles on one axis into runs and folds every run to one element, until one run is
-// left. Small tiles take their first two levels in one launch. The runs depend on extents alone, so neither threads nor fusion can change a result. They
-// are short enough that a sum of floats does not stall at 2^24.
+// left. Small tiles take their first two levels in one launch. The runs depend on extents alone, so
+// neither threads nor fusion can change a result. They are short enough that a sum of floats does
+// not stall at 2^24.
 #include "call/reduction.h"
 
 #include <algorithm>

@@ -155,7 +155,8 @@ std::unique_ptr<FusedPass> Agenda::runUpTo(std::span<const Feed::Input> folded,
       }
     }
     if (length < recipes.size()) {
-      run(*passOf(std::span(recipes).first(length)), "a longer chain would cost more than it saves");
+      run(*passOf(std::span(recipes).first(length)),
+          "a longer chain would cost more than it saves");
     } else if (pass->admit()) {
       run(*pass, reason_);
     } else {

@@ -91,15 +91,19 @@ AS_CXX_AND_OPENCL(
     const uint factor = second >> 16;
     return ((first >> 16) * factor) << 16 | (((first & 0xFFFF) * factor + second) & 0xFFFF);
   }
+  uint join(uint first, uint second, bool adds) {
+    return adds ? as_uint(as_float(first) + as_float(second)) : composeMaps(first, second);
+  }
   void fold(Instance* i, uint groupWidth, bool adds) {
     if (i->at[0] % groupWidth != 0) return;
     const Launch* launch = &i->block->launch;
     const uint x = i->at[0] / groupWidth;
     GLOBAL uint* first = cell(i, 0, x * launch->foldPitch, i->at[1], i->at[2], i->at[3]);
-    uint result = *first;
-    for (uint k = 1; k < launch->foldCount; ++k) {
-      const uint next = first[k * launch->foldStep];
-      result = adds ? as_uint(as_float(result) + as_float(next)) : composeMaps(result, next);
+    uint result = 0;
+    for (uint row = 0; row < launch->foldRows; ++row, first += launch->foldRowStep) {
+      uint run = *first;
+      for (uint k = 1; k < launch->foldCount; ++k) run = join(run, first[k * launch->foldStep], adds);
+      result = row == 0 ? run : join(result, run, adds);
     }
     *cell(i, 1, x, i->at[1], i->at[2], i->at[3]) = result;
   }
@@ -124,8 +128,8 @@ typedef struct { ulong offset, pitch[3]; uint extent[4]; } View;
 typedef struct { uint extent[4]; float low[4], step[4]; uint rank, unused; } IteratorRange;
 typedef struct {
   uint origin[4], size[4], extent[4];
-  ulong grain, foldPitch, foldStep;
-  uint foldCount, streamingStores;
+  ulong grain, foldPitch, foldStep, foldRowStep;
+  uint foldCount, foldRows, streamingStores;
 } Launch;
 #define PARAMETERS1 __global uint* a
 #define PARAMETERS2 PARAMETERS1, __global uint* b

@@ -64,13 +64,23 @@ private:
     const Value* first = map(group[0]->operands[0]);
     const Value* offsets = map(instruction.operands[1]);
     const unsigned lanes = offsets->type.lanes;
+    // A rotation reads its columns from right to left.
+    const Value* last = map(instruction.operands[0]);
+    const Value* descends = b.eq(b.add(last, kMergedColumns - 1), first);
+    const Value* step = b.select(descends, b.constant(Scalar::U64, -1), 1);
     const Value* areNeighbours = b.boolean(true);
-    for (const auto [i, member] : llvm::enumerate(group))
-      areNeighbours = b.bitAnd(areNeighbours, b.eq(map(member->operands[0]), b.add(first, i)));
+    for (const auto [i, member] : llvm::enumerate(group)) {
+      areNeighbours =
+          b.bitAnd(areNeighbours, b.eq(map(member->operands[0]), b.add(first, b.mul(step, i))));
+    }
 
     const auto together = [&] {
-      return b.access(Op::Gather, neighboursIn(*instruction.memory), {0, 1, 2, 3}, {first, offsets},
-                      lanes);
+      const Values columns = b.access(Op::Gather, neighboursIn(*instruction.memory), {0, 1, 2, 3},
+                                      {b.select(descends, last, first), offsets}, lanes);
+      Values ordered;
+      for (const auto [column, mirrored] : llvm::zip(columns, llvm::reverse(columns)))
+        ordered.push_back(b.select(descends, mirrored, column));
+      return ordered;
     };
     const auto apart = [&] {
       return Values(llvm::map_range(group, [&](const Instruction* member) {

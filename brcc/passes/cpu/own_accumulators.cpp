@@ -1,14 +1,23 @@
 // A locked instruction takes twenty cycles, and hundreds if another core wants the same line.
+//
+// Lanes may meet in one element, so plain updates have to take turns. Done at once, each would wait
+// for its index to leave the vector. So the lanes join a queue, which a tight loop works off.
 #include "passes/cpu/own_accumulators.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 
 #include "ir/rewriter.h"
 #include "ir/verify.h"
-#include "support/diagnostics.h"
+#include "passes/passes.h"
 
 namespace brcc::passes {
 namespace {
 
 using namespace ir;
+
+/// A queue is worked off once it has this many. Shorter ones would not repay starting the loop.
+constexpr unsigned kLongQueue = 256;
 
 Op operationOf(AtomicKind kind) {
   switch (kind) {
@@ -20,73 +29,159 @@ Op operationOf(AtomicKind kind) {
   }
 }
 
+/// There is no arithmetic on narrower types.
+Scalar atLeastAWord(Scalar stored) {
+  return bitsOf(stored) >= 32 ? stored : integerOf(32, isSigned(stored));
+}
+
 class AccumulatorOwner : public Rewriter {
 public:
   AccumulatorOwner(Builder& builder, const analysis::Accumulated& owned)
       : Rewriter(builder), owned_(owned) {}
 
-private:
-  void rewrite(const Instruction& instruction) override {
-    if (!owned_.contains(instruction.memory)) return copy(instruction);
-    const Values operands = mapAll(instruction.operands);
-    if (instruction.op == Op::Atomic) return update(instruction, operands[0], operands[1]);
+  void rewriteBody(const Block& body) {
+    survey(body, nullptr);
+    for (Queue& queue : llvm::make_second_range(queues_)) open(queue);
+    inlineBlock(body);
+    for (const Queue& queue : llvm::make_second_range(queues_)) workOff(queue);
+  }
 
-    // Lanes may meet in one element, so they take turns.
-    const Value* offsets = spill(operands[1]);
-    const Value* terms = spill(operands[3]);
-    const Value* mask = operands[2];
-    const auto eachLane = [&](const Value* isOn) {
-      b.repeat(b.constant(Scalar::U64, 0), b.constant(Scalar::U64, mask->type.lanes),
-               [&](const Value* lane) {
-                 b.when(isOn ? b.ne(laneOf(isOn, lane), 0) : b.boolean(true), [&] {
-                   const Value* offset = b.convert(laneOf(offsets, lane), Scalar::U64);
-                   update(instruction, b.add(operands[0], offset), laneOf(terms, lane));
-                 });
-               });
-      return Values();
+private:
+  /// A field of a scatter.
+  using Destination = std::pair<const Memory*, unsigned>;
+
+  struct Queue {
+    const Instruction* firstAtomic = nullptr;
+    /// The term of every update, or null if they differ.
+    const Value* constant = nullptr;
+    /// Each atomic runs at most once between two looks at the length.
+    uint64_t room = kLongQueue;
+    const Memory* length = nullptr;
+    const Memory* indices = nullptr;
+    const Memory* terms = nullptr;
+  };
+
+  static Destination destinationOf(const Instruction& atomic) {
+    return {atomic.memory, atomic.fields[0]};
+  }
+
+  /// `turn` is the body of the innermost loop.
+  void survey(const Block& block, const Block* turn) {
+    for (const Instruction* each : block.body) {
+      for (const Block& nested : each->blocks)
+        survey(nested, each->op == Op::Loop ? &nested : turn);
+      if (each->op != Op::AtomicLanes || !owned_.contains(each->memory)) continue;
+      const Value* term = each->operands[3];
+      Queue& queue = queues_[destinationOf(*each)];
+      if (!queue.firstAtomic) queue = {each, term->isConstant() ? term : nullptr};
+      if (queue.constant != term) queue.constant = nullptr;
+      queue.room += term->type.lanes;
+      if (turn) looksBefore_[turn->body.front()].insert(destinationOf(*each));
+    }
+  }
+
+  void open(Queue& queue) {
+    const auto array = [&](const char* name, Scalar scalar, uint64_t count) {
+      return b.context().array(Memory::Kind::Shared, name, scalar, count);
     };
-    b.branch(
-        b.unary(Op::All, mask), [&] { return eachLane(nullptr); },
-        [&] { return eachLane(spill(b.convert(mask, Scalar::U32))); });
+    queue.length = array("queued", Scalar::U64, 1);
+    queue.indices = array("indices", Scalar::U32, queue.room);
+    if (!queue.constant)
+      queue.terms =
+          array("terms", atLeastAWord(queue.firstAtomic->results[0]->scalar()), queue.room);
+    b.store(queue.length, zero(), zero());
+  }
+
+  void rewrite(const Instruction& instruction) override {
+    for (const Destination& destination : looksBefore_.lookup(&instruction)) {
+      const Queue& queue = queues_[destination];
+      b.when(b.le(kLongQueue, b.load(queue.length, zero())), [&] { workOff(queue); });
+    }
+    if (!owned_.contains(instruction.memory)) return copy(instruction);
+    if (instruction.op == Op::AtomicLanes) return enqueue(instruction);
+    update(instruction, map(instruction.operands[0]), map(instruction.operands[1]));
+  }
+
+  /// An index, computed in the 32 bits that it is known to fit in.
+  const Value* shortened(const Value* old) {
+    for (const Op op : {Op::Add, Op::Mul}) {
+      const Instruction* step = old->resultOf(op);
+      if (step && old->isVector() && old->scalar() == Scalar::U64)
+        return b.binary(op, shortened(step->operands[0]), shortened(step->operands[1]));
+    }
+    if (const Instruction* splat = old->resultOf(Op::Splat)) old = splat->operands[0];
+    const Instruction* conversion = old->resultOf(Op::Convert);
+    if (conversion && conversion->operands[0]->scalar() == Scalar::U32)
+      old = conversion->operands[0];
+    return b.convert(map(old), Scalar::U32);
+  }
+
+  void enqueue(const Instruction& atomic) {
+    const Queue& queue = queues_[destinationOf(atomic)];
+    const Value* mask = map(atomic.operands[2]);
+    const unsigned lanes = mask->type.lanes;
+    const Value* index = b.add(shortened(atomic.operands[0]), shortened(atomic.operands[1]));
+    llvm::SmallVector<std::pair<const Memory*, const Value*>, 2> columns{
+        {queue.indices, b.splat(index, lanes)}};
+    if (queue.terms) {
+      columns.emplace_back(queue.terms,
+                           b.convert(map(atomic.operands[3]), queue.terms->fields[0].scalar));
+    }
+
+    const Value* end = b.load(queue.length, zero());
+    const auto all = [&] {
+      for (const auto& [array, values] : columns)
+        b.access(Op::StoreLanes, array, 0U, {end, values}, 0);
+      return Values{b.constant(Scalar::U32, lanes)};
+    };
+    const auto some = [&] {
+      const Value* ones = b.convert(mask, Scalar::U32);
+      for (const auto& [array, values] : columns) {
+        if (array->elementSize == 4) {
+          b.access(Op::StorePacked, array, 0U, {end, mask, values}, 0, Hint::Spill);
+        } else {
+          const Value* places = b.sub(b.unary(Op::PrefixSum, ones), ones);
+          b.access(Op::Scatter, array, 0U, {end, places, mask, values}, 0);
+        }
+      }
+      return Values{b.unary(Op::Sum, ones)};
+    };
+    const Value* added = b.branch(b.unary(Op::All, mask), all, some)[0];
+    b.store(queue.length, zero(), b.add(end, b.convert(added, Scalar::U64)));
+  }
+
+  void workOff(const Queue& queue) {
+    b.repeat(zero(), b.load(queue.length, zero()), [&](const Value* at) {
+      update(*queue.firstAtomic, b.convert(b.load(queue.indices, at), Scalar::U64),
+             queue.terms ? b.load(queue.terms, at) : b.lane(queue.constant, 0));
+    });
+    b.store(queue.length, zero(), zero());
   }
 
   void update(const Instruction& atomic, const Value* index, const Value* term) {
-    const Scalar stored = term->scalar();
-    // There is no arithmetic on narrower types.
-    const Scalar wide = bitsOf(stored) >= 32 ? stored
-                        : isSigned(stored)   ? Scalar::I32
-                                             : Scalar::U32;
+    const Scalar stored = atomic.results[0]->scalar();
+    const Scalar wide = atLeastAWord(stored);
     const Value* old = b.load(atomic.memory, atomic.fields, index)[0];
     const Value* fresh = b.binary(operationOf(owned_.at(atomic.memory)), b.convert(old, wide),
                                   b.convert(term, wide));
     b.store(atomic.memory, atomic.fields, index, b.convert(fresh, stored));
   }
 
-  /// Puts the lanes of a vector where `laneOf` can index them.
-  const Value* spill(const Value* vector) {
-    const Memory*& array = arrays_[vector];
-    if (!array)
-      array =
-          b.context().array(Memory::Kind::Shared, "lanes", vector->scalar(), vector->type.lanes);
-    const bool isUniform = vector->isConstant() || vector->resultOf(Op::Splat);
-    b.access(Op::StoreLanes, array, 0U, {b.constant(Scalar::U64, 0), vector}, 0,
-             isUniform ? Attribute() : Hint::Spill);
-    return vector;
-  }
-
-  const Value* laneOf(const Value* vector, const Value* lane) {
-    return b.load(arrays_.at(vector), lane);
-  }
+  const Value* zero() { return b.constant(Scalar::U64, 0); }
 
   const analysis::Accumulated& owned_;
-  llvm::DenseMap<const Value*, const Memory*> arrays_;
+  llvm::MapVector<Destination, Queue> queues_;
+  /// For the first instruction of a loop, the queues that its turns add to.
+  llvm::DenseMap<const Instruction*, llvm::SmallSetVector<Destination, 2>> looksBefore_;
 };
 
 }  // namespace
 
 Function ownAccumulators(Function function, const analysis::Accumulated& owned) {
   Builder builder(*function.context);
-  AccumulatorOwner(builder, owned).run(function);
+  function.body = builder.block(
+      [&] { return AccumulatorOwner(builder, owned).rewriteBody(function.body), Values(); });
+  removeDeadCode(function);
   if (const auto fault = verify(function))
     internalError("'own-accumulators' left invalid IR in '" + function.name + "': " + *fault);
   return function;

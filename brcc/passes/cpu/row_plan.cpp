@@ -27,6 +27,7 @@ constexpr uint64_t kLargestJammed = 1200;
 constexpr uint64_t kMostJammedRows = 8;
 /// Half of this where columns are read, since their lines may all fall into one set of the cache.
 constexpr unsigned kStripWidth = 32;
+constexpr unsigned kBandRows = 32;
 
 class Planner {
 public:
@@ -51,8 +52,12 @@ public:
     // A fold has no output. Its launches are mostly a single row, which jamming would only repeat.
     if (hasOutput_ && !keepsOrder_) {
       plan.jammedRows = countJammedRows();
-      if (plan.jammedRows > 1 || readsColumns_)
-        plan.stripWidth = readsColumns_ ? kStripWidth / 2 : kStripWidth;
+      if (plan.jammedRows > 1 || columnsInALine_ != 0) {
+        // A strip uses all of each cache line that it reads down a column, or writes.
+        plan.bandRows = std::max(kBandRows, columnsInALine_);
+        plan.stripWidth =
+            columnsInALine_ != 0 ? std::max(kStripWidth / 2, columnsInALine_) : kStripWidth;
+      }
     }
     if (target_.registerBytes < kFewestRegisterBytes || plan.jammedRows > 1 || loopsOverRow_)
       return plan;
@@ -138,7 +143,11 @@ private:
     if (!found || !found->at[0] || !byY_.holdsFor(found->at[0])) return;
     const bool isColumn = llvm::any_of(llvm::drop_begin(found->at),
                                        [&](const Value* at) { return at && byX_.holdsFor(at); });
-    readsColumns_ |= isColumn;
+    if (isColumn) {
+      columnsInALine_ = std::max<unsigned>(
+          columnsInALine_,
+          llvm::bit_ceil(llvm::divideCeil(kCacheLine, access.memory->elementSize)));
+    }
     readsColumnsOfNumbers_ |=
         isColumn && !byX_.holdsFor(found->at[0]) && access.memory->fields.size() == 1;
   }
@@ -178,8 +187,8 @@ private:
   bool needsRows_ = false;
   bool loopsOverRow_ = false;
   bool indexesByX_ = false;
-  /// Whether neighbours in a row read different rows, and neighbours in a column the same one.
-  bool readsColumns_ = false;
+  /// Not 0 if neighbours in a row read different rows, and neighbours in a column the same one.
+  unsigned columnsInALine_ = 0;
   bool readsColumnsOfNumbers_ = false;
   /// Scatters, atomics and pushes could show the order in which instances run.
   bool keepsOrder_ = false;
@@ -201,8 +210,7 @@ RowPlan planRows(const Function& function, const analysis::OwnElements& own, con
 
 unsigned preferredRows(const Function& function) {
   constexpr Target kTypical{.lanes = 16, .registerBytes = 512};
-  return planRows(function, analysis::findOwnElements(function), kTypical).stripWidth ? kBandRows
-                                                                                      : 0;
+  return planRows(function, analysis::findOwnElements(function), kTypical).bandRows;
 }
 
 }  // namespace brcc::passes

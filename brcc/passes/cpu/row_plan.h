@@ -6,6 +6,8 @@
 
 namespace brcc::passes {
 
+inline constexpr unsigned kCacheLine = 64;
+
 /// The rows that are jammed where a gather runs down columns.
 inline constexpr unsigned kMergedColumns = 4;
 
@@ -26,12 +28,10 @@ struct RowPlan {
   analysis::Taps taps;
   /// How many rows share a sweep. See jam_rows.h.
   unsigned jammedRows = 1;
-  /// If not 0, a band of kBandRows rows is walked in strips this wide, each from top to bottom.
+  /// If not 0, a band of so many rows is walked in strips this wide, each from top to bottom.
+  unsigned bandRows = 0;
   unsigned stripWidth = 0;
 };
-
-/// Enough rows that a strip uses all of each cache line that it reads down a column of shorts.
-inline constexpr unsigned kBandRows = 32;
 
 RowPlan planRows(const ir::Function& function, const analysis::OwnElements& own,
                  const Target& target);

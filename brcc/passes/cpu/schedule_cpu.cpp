@@ -69,7 +69,7 @@ private:
   };
 
   /// A sweep that may wrap: its first row, its last position, and the position of the instance.
-  /// There is no last position if the sweep fills all its lanes.
+  /// There is no last position if the sweep is at least as long as its lanes.
   struct WrappedSweep {
     const Value* y;
     const Value* last;
@@ -149,7 +149,7 @@ private:
   Values measureRectangle(const Values& at, const Value* left, const Value* isOneRow) {
     const Value* length = narrow(b.min(wide(b.sub(counts_[0], at[0])), left));
     const Value* most = b.sub(counts_[1], at[1]);
-    if (plan_.stripWidth != 0) most = b.min(most, kBandRows);
+    if (plan_.bandRows != 0) most = b.min(most, plan_.bandRows);
     most = b.select(b.bitOr(b.ne(length, counts_[0]), isOneRow), 1, most);
     const Value* rows = b.branch(
         b.le(b.mul(wide(most), wide(length)), left), [&] { return Values{most}; },
@@ -163,11 +163,10 @@ private:
     const Value* y = asSigned(b.add(launch_.origin(1), at[1]));
     const Value* rows = b.add(b.sub(taps_->lastRow, y), 1);
     const Value* inRows = b.max(b.sub(b.mul(rows, asSigned(counts_[0])), asSigned(at[0])), 0);
-    const Value* length = narrow(b.min(b.min(left, wide(inRows)), RowWrapper::kLongestSweep));
-    return b.select(b.le(taps_->firstRow, y), wrapsApart() ? wholeSteps(length) : length, 0);
+    const Value* length = narrow(b.min(b.min(left, wide(inRows)), wide(rows_->longestSweep())));
+    const Value* fillsLanes = b.le(wrapsApart() ? lanes_ : 0, length);
+    return b.select(b.bitAnd(b.le(taps_->firstRow, y), fillsLanes), length, 0);
   }
-
-  const Value* wholeSteps(const Value* length) { return b.bitAnd(length, -int64_t{lanes_}); }
 
   void runPiece(Piece piece, const Value* wraps) {
     if (function_.isGrouped()) return runGroups(piece);
@@ -178,8 +177,7 @@ private:
     }
     b.branch(
         b.bitNot(wraps), [&] { return runStrips(piece), Values(); },
-        [&] { return runWrapped(piece.at, wholeSteps(piece.length), false), Values(); },
-        Hint::Likely);
+        [&] { return runWrapped(piece.at, piece.length, false), Values(); }, Hint::Likely);
   }
 
   void runStrips(Piece piece) {
@@ -255,6 +253,8 @@ private:
   void rewrite(const Instruction& instruction) override {
     if (instruction.op == Op::Position)
       return bind(instruction.results, position_[instruction.axis()]);
+    if (wrapped_.p && wrapsApart() && instruction.has(Hint::Shortcut))
+      return bind(instruction.results, inlineBlock(instruction.blocks[1]));
     if (wrapped_.p && own_.contains(&instruction))
       return bind(instruction.results, moveOwnElement(instruction, mapPlane(own_[&instruction])));
     if (const auto tap = plan_.taps.find(&instruction); wrapped_.p && tap != plan_.taps.end()) {

@@ -154,10 +154,24 @@ void Widener::widenSweep(const Instruction& sweep) {
   });
 }
 
+/// In an arm that only loads and computes, sums of the position are taken for indices, which cost
+/// nothing in the interior.
+bool Widener::isCheap(const Block& arm) const {
+  const bool isPlain = llvm::all_of(
+      arm.body, [](const Instruction* each) { return isPure(each->op) || each->op == Op::Load; });
+  const auto counts = [&](const Instruction& each) {
+    return !isPlain ||
+           !llvm::is_contained({Op::Add, Op::Sub, Op::Mul, Op::Min, Op::Max, Op::Convert},
+                               each.op) ||
+           !isInteger(each.results[0]->scalar()) || fromData_.holdsFor(each.results[0]);
+  };
+  return costOf(arm, counts) <= kCostOfUnguardedArm;
+}
+
 Values Widener::runArm(const Block& arm, const Value* condition) {
   const llvm::SaveAndRestore narrow(active_, b.bitAnd(active_, condition));
   const auto run = [&] { return spread(inlineBlock(arm)); };
-  if (costOf(arm) <= kCostOfUnguardedArm) return run();
+  if (isCheap(arm)) return run();
   return b.branch(b.unary(Op::Any, active_), run, [&] {
     Values unused;
     for (const Value* yield : arm.yields)
@@ -208,6 +222,7 @@ void Widener::widenLoop(const Instruction& loop) {
     initial.push_back(active_);
   }
   const llvm::SaveAndRestore outer(active_);
+  const llvm::SaveAndRestore inside(isInLoop_, true);
   bind(loop.results, b.loop(initial, [&](Values parameters) {
     if (diverges) active_ = parameters.pop_back_val();
     Values kept(llvm::drop_begin(parameters, body.parameters.size()));

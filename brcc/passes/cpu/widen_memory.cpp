@@ -2,7 +2,7 @@
 // that is known only at run time, the code tests for it.
 #include <llvm/ADT/STLExtras.h>
 
-#include "analysis/coordinates.h"
+#include "passes/cpu/row_plan.h"
 #include "passes/cpu/widener.h"
 
 namespace brcc::passes {
@@ -10,6 +10,9 @@ namespace brcc::passes {
 using namespace ir;
 
 namespace {
+
+constexpr unsigned kPrefetchedRowsAhead = 32;
+constexpr size_t kMostRepeatedFields = 4;
 
 bool holdsWords(const Memory& memory) {
   return memory.elementSize == 4 && bitsOf(memory.fields[0].scalar) == 32;
@@ -68,22 +71,49 @@ void Widener::widenLoad(const Instruction& load) {
   const Value* index = load.operands[0];
   if (!varying_.holdsFor(index)) return copy(load);
   const auto known = facts_.find(index);
-  // A fold steps by a pitch of its own, which is mostly 1. That is no column.
-  const bool isInView = analysis::coordinatesOf(load, b.context()).has_value();
-  const std::optional<Column> column = isInView ? asColumn(index) : std::nullopt;
+  const std::optional<Column> column = asColumn(index);
   if (known == facts_.end() && !column) return bind(load.results, loadUnknown(load));
 
   const Affine fact = column ? column->row : known->second;
-  const auto border = [&] {
-    const Address at = addressOf(index);
-    return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_,
-                    Hint::Cold);
+  const Value* isCovered = affine_.covers(fact, firstPosition_, lanes_);
+  const auto wide = [&] { return column ? loadColumn(load, *column) : loadStrided(load, fact); };
+  if (fact.isGuess && !isCold_)
+    return bind(load.results, b.branch(isCovered, wide, [&] { return gather(load); }));
+  bind(load.results, b.branch(isCovered, wide, [&] { return loadAtBorder(load); }, Hint::Likely));
+}
+
+Values Widener::gather(const Instruction& load, const Attribute& hint) {
+  const Address at = addressOf(load.operands[0]);
+  return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_, hint);
+}
+
+/// An input that is one element wide is all border, and every lane has that element.
+Values Widener::loadAtBorder(const Instruction& load) {
+  const auto anyIndex = [&] { return gather(load, Hint::Cold); };
+  const auto varies = [&](const Value* value) { return varying_.holdsFor(value); };
+  // Each step of an affine value has one operand that varies.
+  llvm::SmallVector<const Instruction*, 8> steps;
+  const Value* value = load.operands[0];
+  while (!value->resultOf(Op::Resize)) {
+    if (isCold_ || load.fields.size() > kMostRepeatedFields || value->kind != Value::Kind::Result ||
+        !facts_.contains(value) || value->resultOf(Op::Select)) {
+      return anyIndex();
+    }
+    steps.push_back(value->definer);
+    value = *llvm::find_if(value->definer->operands, varies);
+  }
+  const auto repeated = [&] {
+    const Value* index = b.constant(Scalar::U32, 0);
+    for (const Instruction* step : llvm::reverse(steps)) {
+      const Values operands(llvm::map_range(
+          step->operands, [&](const Value* each) { return varies(each) ? index : map(each); }));
+      index = b.pure(step->op, step->results[0]->scalar(), operands, step->attribute);
+    }
+    return spread(b.load(load.memory, load.fields, index));
   };
-  bind(load.results,
-       b.branch(
-           affine_.covers(fact, firstPosition_, lanes_),
-           [&] { return column ? loadColumn(load, *column) : loadStrided(load, fact); }, border,
-           Hint::Likely));
+  const Values& resizing = value->definer->operands;
+  return b.branch(b.bitAnd(b.eq(map(resizing[1]), 1), b.ne(map(resizing[2]), 1)), repeated,
+                  anyIndex);
 }
 
 std::optional<Widener::Column> Widener::asColumn(const Value* index) {
@@ -92,7 +122,7 @@ std::optional<Widener::Column> Widener::asColumn(const Value* index) {
   for (size_t i = 0; product && at.offsets->scalar() == Scalar::U64 && i < 2; ++i) {
     const auto row = facts_.find(product->operands[i]);
     const Value* pitch = product->operands[1 - i];
-    if (row != facts_.end() && row->second.stride > 0 && !varying_.holdsFor(pitch))
+    if (row != facts_.end() && !varying_.holdsFor(pitch))
       return Column{at.base, map(pitch), row->second};
   }
   return std::nullopt;
@@ -102,9 +132,24 @@ std::optional<Widener::Column> Widener::asColumn(const Value* index) {
 Values Widener::loadColumn(const Instruction& load, const Column& column) {
   remark(load, "load");
   const Value* first = b.add(column.base, b.mul(firstIndex(column.row), column.pitch));
-  const Value* offsets =
-      b.mul(b.convert(b.laneIndex(lanes_), Scalar::U64), b.mul(column.pitch, column.row.stride));
+  const Value* step = b.mul(column.pitch, column.row.stride);
+  if (!isInLoop_) prefetchColumn(*load.memory, column.base, first, step);
+  const Value* offsets = b.mul(b.convert(b.laneIndex(lanes_), Scalar::U64), step);
   return b.access(Op::Gather, load.memory, load.fields, {first, offsets}, lanes_);
+}
+
+/// No processor foresees the lines that a later strip will read down a column. The neighbouring
+/// columns that share those lines each ask for a part of them.
+void Widener::prefetchColumn(const Memory& memory, const Value* base, const Value* first,
+                             const Value* step) {
+  if (memory.elementSize > kCacheLine / 4) return;
+  const unsigned sharers = llvm::bit_floor(kCacheLine / memory.elementSize);
+  const unsigned share = std::max(lanes_ / sharers, 1U);
+  const Value* lane = b.bitAnd(b.mul(base, share), lanes_ - 1);
+  for (unsigned i = 0; i < share; ++i) {
+    const Value* rows = b.add(lane, std::max(kPrefetchedRowsAhead, sharers) + i);
+    b.access(Op::Prefetch, &memory, 0U, b.add(first, b.mul(rows, step)), 0);
+  }
 }
 
 /// Loads from the first element that a lane wants to the last, and picks from those.
@@ -132,14 +177,9 @@ Values Widener::loadStrided(const Instruction& load, const Affine& fact) {
 /// still turns out contiguous or uniform. Looking costs far less than the gather.
 Values Widener::loadUnknown(const Instruction& load) {
   const Address at = addressOf(load.operands[0]);
-  const auto gather = [&] {
-    return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_);
-  };
   remark(load, "load");
-  if (fromData_.holdsFor(load.operands[0])) return gather();
-  if (isCold_)
-    return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_,
-                    Hint::Cold);
+  if (fromData_.holdsFor(load.operands[0])) return gather(load);
+  if (isCold_) return gather(load, Hint::Cold);
 
   const Value* offset = b.lane(at.offsets, 0);
   const Value* first = b.add(at.base, b.convert(offset, Scalar::U64));
@@ -147,7 +187,8 @@ Values Widener::loadUnknown(const Instruction& load) {
   const auto unlessUniform = [&] {
     return b.branch(
         b.unary(Op::All, b.eq(at.offsets, offset)),
-        [&] { return spread(b.load(load.memory, load.fields, first)); }, gather);
+        [&] { return spread(b.load(load.memory, load.fields, first)); },
+        [&] { return gather(load); });
   };
   return b.branch(
       b.unary(Op::All, b.eq(at.offsets, b.add(offset, steps))),

@@ -41,6 +41,7 @@ private:
   void widenSweep(const ir::Instruction& sweep);
   bool deferIfAffine(const ir::Instruction& instruction);
   void widenIf(const ir::Instruction& branch);
+  bool isCheap(const ir::Block& arm) const;
   ir::Values runArm(const ir::Block& arm, const ir::Value* condition);
   void widenLoop(const ir::Instruction& loop);
   /// Spreads each value over the lanes if the old value that it stands for varies.
@@ -48,9 +49,13 @@ private:
   ir::Values spread(ir::Values values);
 
   void widenLoad(const ir::Instruction& load);
+  ir::Values gather(const ir::Instruction& load, const ir::Attribute& hint = {});
+  ir::Values loadAtBorder(const ir::Instruction& load);
   ir::Values loadStrided(const ir::Instruction& load, const Affine& fact);
   std::optional<Column> asColumn(const ir::Value* oldIndex);
   ir::Values loadColumn(const ir::Instruction& load, const Column& column);
+  void prefetchColumn(const ir::Memory& memory, const ir::Value* base, const ir::Value* first,
+                      const ir::Value* step);
   ir::Values loadUnknown(const ir::Instruction& load);
   void widenStore(const ir::Instruction& store);
   const ir::Value* zeroWhereOff(const ir::Value* old);
@@ -75,6 +80,8 @@ private:
 
   /// In the arm that a launch seldom takes, where small code matters more than speed.
   bool isCold_ = false;
+  /// In a loop of the kernel's own.
+  bool isInLoop_ = false;
   /// In a sweep: the position of lane 0 as an i64, the lanes that lie inside the sweep, and whether
   /// all do.
   const ir::Value* firstPosition_ = nullptr;

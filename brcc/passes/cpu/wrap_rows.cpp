@@ -60,6 +60,14 @@ const Value* RowWrapper::follow(Walk walk, const Value* p) {
   return b.pure(Op::Wrap, Scalar::U32, {p, reciprocal_, walk.step, walk.jump});
 }
 
+const Value* RowWrapper::longestSweep() {
+  constexpr unsigned kMostPositions = 1U << (32 - kWrapShift);
+  constexpr int64_t kWholeSteps = -int64_t{brook::abi::kMaxLanes};
+  // A sweep starts within a row, and its last lanes may lie past its end.
+  const Value* margin = b.add(launch_.size(0), brook::abi::kMaxLanes + 1);
+  return b.bitAnd(b.sub(b.min(reciprocal_, kMostPositions), margin), kWholeSteps);
+}
+
 const Value* RowWrapper::rowsBefore(const Value* p) {
   return b.shr(b.mul(p, reciprocal_), kWrapShift);
 }

@@ -15,9 +15,8 @@ namespace brcc::passes {
 
 class RowWrapper {
 public:
-  /// Within these two, a quotient by multiplication is exact, and fits in 32 bits.
-  static constexpr unsigned kWidestRow = 256;
-  static constexpr unsigned kLongestSweep = (1U << ir::kWrapShift) / kWidestRow - kWidestRow;
+  /// In a longer row the ends do not show.
+  static constexpr unsigned kWidestRow = 640;
 
   /// A body that stands apart runs only where the launch wraps, and only on streams without gaps.
   RowWrapper(ir::Builder& builder, const analysis::OwnElements& own, const RowPlan& plan,
@@ -25,6 +24,8 @@ public:
 
   /// Whether the launch can wrap, and gains from it.
   const ir::Value* wraps() const { return wraps_; }
+  /// Within this length, a quotient by multiplication is exact, and fits in 32 bits.
+  const ir::Value* longestSweep();
   /// The ends of rows that lie before position p.
   const ir::Value* rowsBefore(const ir::Value* p);
   const ir::Value* column(const ir::Value* p);

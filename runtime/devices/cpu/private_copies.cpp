@@ -120,8 +120,9 @@ bool hasShortIndices(const Dispatch& dispatch) {
   forEachAccumulated(dispatch, [&](const abi::Parameter&, unsigned, const abi::View& view) {
     // The rows of the program's own memory need not be whole elements apart, and then a pitch is
     // huge.
-    areShort &= std::max({view.offset, view.pitch[0], view.pitch[1], view.pitch[2]}) <= UINT32_MAX &&
-                view.offset + spanOf(view) <= UINT32_MAX;
+    areShort &=
+        std::max({view.offset, view.pitch[0], view.pitch[1], view.pitch[2]}) <= UINT32_MAX &&
+        view.offset + spanOf(view) <= UINT32_MAX;
   });
   return areShort;
 }
@@ -129,10 +130,11 @@ bool hasShortIndices(const Dispatch& dispatch) {
 std::vector<PrivateCopies::Target> PrivateCopies::targetsOf(const Dispatch& dispatch) {
   std::vector<Target> targets;
   uint64_t offset = 0;
-  forEachAccumulated(dispatch, [&](const abi::Parameter& parameter, unsigned slot, const abi::View& view) {
-    targets.push_back({&parameter, slot, view.offset, spanOf(view), offset});
-    offset += roundUp(targets.back().count * parameter.type->size, 2 * kCacheLine);
-  });
+  forEachAccumulated(
+      dispatch, [&](const abi::Parameter& parameter, unsigned slot, const abi::View& view) {
+        targets.push_back({&parameter, slot, view.offset, spanOf(view), offset});
+        offset += roundUp(targets.back().count * parameter.type->size, 2 * kCacheLine);
+      });
   return targets;
 }
 

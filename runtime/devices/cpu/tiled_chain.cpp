@@ -44,7 +44,11 @@ struct Pass {
   };
 
   Pass(const Chain& whole, const ChainPlan& plan, unsigned isa)
-      : chain(whole), layout(plan.layout), cut(plan.cut), prefetches(plan.waitsForMemory), level(isa) {
+      : chain(whole),
+        layout(plan.layout),
+        cut(plan.cut),
+        prefetches(plan.waitsForMemory),
+        level(isa) {
     for (unsigned index = 0; index < chain.steps.size(); ++index) {
       const Dispatch& dispatch = dispatchOf(index);
       blockOffset = std::max<int64_t>(blockOffset, dispatch.buffers.size() * sizeof(Memory));
