@@ -167,7 +167,7 @@ std::string Library::quantifier(Op op, unsigned lanes) {
 
 std::string Library::resize(Type type) {
   Snippet rescale(type.lanes == 1 ? "rescale" : "rescale_lanes", type);
-  rescale.with("in_doubles", dialect_.isNative() ? Snippet("rescale_in_doubles", type).text() : "");
+  rescale.with("quickly", dialect_.isNative() ? Snippet("rescale_quickly", type).text() : "");
   return function(Snippet("resize", type).with("rescale", function(rescale, Inlining::Never)));
 }
 

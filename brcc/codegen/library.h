@@ -42,8 +42,8 @@ public:
   /// Arguments: pointer, stride, offsets, mask, values.
   std::string scatter(ir::Type type, llvm::StringRef space, ir::Type offsets, Inlining inlining,
                       Arguments arguments);
-  /// Arguments: pointer, mask, values.
-  std::string storePacked(ir::Type type, llvm::StringRef space, Arguments arguments);
+  /// Arguments: pointer, mask, values. See ir::Hint::Spill.
+  std::string storePacked(ir::Type type, llvm::StringRef space, bool maySpill, Arguments arguments);
 
   // library_atomics.cpp
   /// Arguments: pointer, operands.

@@ -131,14 +131,18 @@ std::string Library::scatter(Type type, StringRef space, Type offsets, Inlining 
   return callText(scatterFunction(type, space, offsets, inlining), arguments);
 }
 
-std::string Library::storePacked(Type type, StringRef space, Arguments arguments) {
+std::string Library::storePacked(Type type, StringRef space, bool maySpill, Arguments arguments) {
   Snippet snippet(type.lanes < 8 ? "store_packed" : "store_packed_by_eights", type);
-  snippet.with("space", space);
+  snippet.with("verb", maySpill ? "spill" : "store").with("space", space);
   snippet.with("stores", forEachActiveLane(type.lanes, "*next++ = a_lanes.at[i]"));
   if (type.lanes >= 8) {
     define(Snippet("packings").with("numbers", packings()).text());
-    const auto eight = [](StringRef half) {
-      return Snippet("store_packed_eight").with("half", half).text();
+    // Some processors take ten times as long for a masked store.
+    const std::string store =
+        maySpill ? storeVector({Scalar::I32, 8}, space, "(" + space.str() + " int*)next", "packed")
+                 : "__builtin_ia32_maskstored256((int8*)(ulong)next, order, packed)";
+    const auto eight = [&](StringRef half) {
+      return Snippet("store_packed_eight").with("half", half).with("store", store).text();
     };
     snippet.with("eights", type.lanes == 8 ? eight("") : eight(".lo") + "\n" + eight(".hi"));
   }

@@ -107,7 +107,8 @@ std::string Printer::address(const Instruction& access, unsigned field) {
 }
 
 /// Where a gather's offsets do not change from turn to turn, as down a column, LLVM
-/// would keep a pointer for each lane in every loop around it, unless it cannot see through this one.
+/// would keep a pointer for each lane in every loop around it, unless it cannot see through this
+/// one.
 std::string Printer::gatherBase(const Instruction& gather, const std::string& pointer) {
   if (!dialect_.isNative() || gather.has(Hint::Cold) || gather.op != Op::Gather ||
       gather.operands[1]->scalar() != Scalar::U64) {
@@ -305,7 +306,7 @@ void Printer::memory(const Instruction& access) {
       line() << "__builtin_prefetch((const void*)(ulong)" << address(access, 0) << ", 0, 2);\n";
     return;
   case Op::StorePacked:
-    line() << library_.storePacked(rest[1]->type, space,
+    line() << library_.storePacked(rest[1]->type, space, access.has(Hint::Spill),
                                    {address(access, 0), use(rest[0]), use(rest[1])})
            << ";\n";
     return;

@@ -105,12 +105,6 @@ WorkingSet::WorkingSet(const Call& call) {
     const Storage& storage = operand.storage();
     // Of a small view, only that much is touched.
     if (2 * operand.window->bytes() > storage.bytes()) add({&storage, storage.bytes()});
-    // A stream that is gathered while it is written takes a second buffer. See Note [Aliasing].
-    const auto writesIt = [&](const Operand& other) {
-      return other.isWritten() && &other.storage() == &storage;
-    };
-    if (operand.role == Role::Gather && std::ranges::any_of(call.operands, writesIt))
-      add({&storage, storage.bytes(), true});
     const Recipe* producer = recipeOf(*storage.contents());
     if (!producer || !isRead(operand, !operand.window->isWhole)) continue;
     for (const Entry& entry : producer->streams.entries_) add(entry);
@@ -119,7 +113,7 @@ WorkingSet::WorkingSet(const Call& call) {
 
 uint64_t WorkingSet::bytes() const {
   uint64_t sum = 0;
-  for (const Entry& entry : entries_) sum += entry.bytes;
+  for (const Entry& entry : entries_) sum += entry.second;
   return sum;
 }
 

@@ -23,14 +23,8 @@ public:
   uint64_t bytes() const;
 
 private:
-  struct Entry {
-    /// It only tells streams apart, and may outlive its own.
-    const Storage* storage;
-    uint64_t bytes;
-    bool isSecondBuffer = false;
-
-    bool operator==(const Entry&) const = default;
-  };
+  /// The address only tells streams apart, and may outlive its own.
+  using Entry = std::pair<const Storage*, uint64_t>;
   static constexpr size_t kMostEntries = 32;
 
   void add(const Entry& entry);

@@ -64,7 +64,7 @@ uint brook_rescale_uint(uint at, uint input, uint output) {
 //! rescale_lanes
 $vector brook_rescale_$vector($vector at, uint input, uint output) {
   if (input == 1) return ($vector)(0);
-  $in_doubles
+  $quickly
   union { $vector whole; uint at[$lanes]; } at_lanes = {at};
   #pragma nounroll
   for (int i = 0; i < $lanes; ++i)
@@ -72,8 +72,12 @@ $vector brook_rescale_$vector($vector at, uint input, uint output) {
   return at_lanes.whole;
 }
 
-// Below this size a product is exact, and the half carries it past the reciprocal's error.
-//! rescale_in_doubles
+// Most ratios are powers of two. Otherwise, below this size a product is exact, and the half carries
+// it past the reciprocal's error.
+//! rescale_quickly
+int shift = __builtin_clz(input | 1) - __builtin_clz(output | 1);
+if (shift >= 0 ? input << shift == output : output << -shift == input)
+  return shift >= 0 ? at >> shift : at << -shift;
 if ((input | output) < 1u << 24) {
   double$lanes product = __builtin_convertvector(as_int$lanes(at), double$lanes) * (double)input;
   return as_$vector(__builtin_convertvector((product + 0.5) * (1.0 / output), int$lanes));

@@ -67,17 +67,17 @@ void $name(const $space $scalar* first, ulong stride, $offsets offsets, int$lane
 }
 
 //! store_packed
-void brook_store_packed_${space}_$vector($space $scalar* next, int$lanes mask, $vector a) {
+void brook_${verb}_packed_${space}_$vector($space $scalar* next, int$lanes mask, $vector a) {
   union { $vector whole; $scalar at[$lanes]; } a_lanes = {a};
   $stores
 }
 
 // AVX2 packs eight lanes by a permutation from a table, and then stores as many as were on.
 //! store_packed_by_eights
-void brook_store_packed_${space}_$vector($space $scalar* next, int$lanes mask, $vector a) {
+void brook_${verb}_packed_${space}_$vector($space $scalar* next, int$lanes mask, $vector a) {
   #ifdef __AVX2__
   uint bits;
-  int8 order;
+  int8 order, packed;
   $eights
   #else
   union { $vector whole; $scalar at[$lanes]; } a_lanes = {a};
@@ -88,8 +88,8 @@ void brook_store_packed_${space}_$vector($space $scalar* next, int$lanes mask, $
 //! store_packed_eight
 bits = __builtin_ia32_movmskps256(as_float8(mask$half));
 order = (int8)(as_int(brook_packings[bits])) << (int8)(28, 24, 20, 16, 12, 8, 4, 0);
-__builtin_ia32_maskstored256((int8*)(ulong)next, order,
-                             __builtin_ia32_permvarsi256(as_int8(a$half), order >> 28));
+packed = __builtin_ia32_permvarsi256(as_int8(a$half), order >> 28);
+$store;
 next += __builtin_popcount(bits);
 
 //! packings

@@ -122,7 +122,7 @@ std::optional<Widener::Column> Widener::asColumn(const Value* index) {
   for (size_t i = 0; product && at.offsets->scalar() == Scalar::U64 && i < 2; ++i) {
     const auto row = facts_.find(product->operands[i]);
     const Value* pitch = product->operands[1 - i];
-    if (row != facts_.end() && !varying_.holdsFor(pitch))
+    if (row != facts_.end() && !varying_.holdsFor(pitch) && !pitch->isConstant())
       return Column{at.base, map(pitch), row->second};
   }
   return std::nullopt;
