@@ -11,7 +11,11 @@ bool shouldBypassCache(const Call& call) {
     if (output.parameter->isRead) return false;
     written += output.window->bytes();
   }
-  if (call.isPartial || written < call.device->traits().streamingBytes) return false;
+  // Small calls have no time to count their bytes.
+  if (call.isPartial || !call.device->shouldBypassCache(written, UINT64_MAX) ||
+      !call.device->shouldBypassCache(written, streamBytes(call))) {
+    return false;
+  }
   const std::vector<Memory>& buffers = call.dispatch.buffers;
   for (const Operand& output : call.operands) {
     for (const Operand& input : call.operands) {

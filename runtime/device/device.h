@@ -50,8 +50,8 @@ public:
     /// Whether any address of the host will do as a Memory.
     bool computesInHostMemory = false;
     uint64_t largestBuffer = 0;
-    /// A launch that writes this many bytes without reading them should bypass the cache.
-    uint64_t streamingBytes = UINT64_MAX;
+    /// The size of the cache that a launch can bypass, if there is one.
+    uint64_t cacheBytes = 0;
     /// The size of a device's own memory, whose end `allocate` may not notice.
     uint64_t memoryBytes = UINT64_MAX;
   };
@@ -68,6 +68,13 @@ public:
 
   /// Throws if no buffer could hold this many bytes.
   void requireRoomFor(uint64_t bytes) const;
+
+  /// Whether a launch that moves `total` bytes, and only writes `written` of them, would push
+  /// those out of the cache before the next launch could read them.
+  bool shouldBypassCache(uint64_t written, uint64_t total) const {
+    const uint64_t cache = traits_.cacheBytes;
+    return cache != 0 && (written >= cache || (written >= cache / 4 && total >= cache / 5 * 7));
+  }
 
   /// The width of an entry's work-groups in the form that this device runs, and 1 if it has none.
   uint32_t groupWidth(const abi::Entry& entry) const;

@@ -202,10 +202,12 @@ void FusedPass::placeInMemory(unsigned step, const Chain::Write& write) {
 }
 
 void FusedPass::allocate() {
+  uint64_t readBytes = 0;
   uint64_t writtenBytes = 0;
   for (unsigned index = 0; index < values_.size(); ++index) {
-    if (!chain_.values[index].producer)
-      chain_.values[index].memory = values_[index].contents->buffer.memory();
+    if (chain_.values[index].producer) continue;
+    chain_.values[index].memory = values_[index].contents->buffer.memory();
+    readBytes += chain_.values[index].bytes;
   }
   for (unsigned index = 0; index < recipes_.size(); ++index) {
     for (const Chain::Write& write : chain_.steps[index].writes) {
@@ -222,8 +224,8 @@ void FusedPass::allocate() {
         offerInheritance(index, write);
     }
   }
-  for (Chain::Value& value : chain_.values)
-    value.isStreamed &= writtenBytes >= device_.traits().streamingBytes;
+  const bool isLarge = device_.shouldBypassCache(writtenBytes, readBytes + writtenBytes);
+  for (Chain::Value& value : chain_.values) value.isStreamed &= isLarge;
 }
 
 void FusedPass::launchAlone() {

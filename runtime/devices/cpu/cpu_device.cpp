@@ -56,7 +56,7 @@ public:
                       .takesSeeds = true,
                       .computesInHostMemory = true,
                       .largestBuffer = hostMemorySize(),
-                      .streamingBytes = hostCacheSizes().sharedBytes}),
+                      .cacheBytes = hostCacheSizes().sharedBytes}),
         ChainRunner({.takesStencils = true,
                      .mostSteps = SIZE_MAX,
                      .fewestElements = kFewestFusedElements,
