@@ -242,8 +242,9 @@ void Printer::perLane(const Instruction& access, Op op, Type offsetsType,
   const llvm::StringRef space = dialect_.addressSpace(*access.memory);
   const bool isCold = access.has(Hint::Cold);
   const auto inlining = isCold ? Library::Inlining::Never : Library::Inlining::Always;
-  const bool isNear =
-      isCold && access.memory->elementSize == bytesOf(access.memory->fields[0].scalar);
+  // Offsets of 64 bits lead into other rows.
+  const bool isNear = isCold && offsetsType.scalar == Scalar::U32 &&
+                      access.memory->elementSize == bytesOf(access.memory->fields[0].scalar);
   const bool isTable = isNear && access.operands[0]->kind == Value::Kind::Argument;
   const auto stored = llvm::ArrayRef(access.operands).take_back(access.fields.size());
   for (const auto [i, field] : llvm::enumerate(access.fields)) {

@@ -55,7 +55,9 @@ public:
           [&] { return foldRows(startOf(inside), [&](auto* first) { return foldRow(first); }); },
           ir::Hint::Shortcut);
     };
-    const auto sideBySide = [&] { return foldRun(startOf(inside, 1), step, count); };
+    const auto sideBySide = [&] {
+      return foldRun(startOf(b.min(x, lastReadable()), 1), step, count);
+    };
     const Value* isSideBySide = b.bitAnd(b.eq(pitch, 1), b.eq(launch_.foldRows(), 1));
     store(x, b.branch(isSideBySide, sideBySide, apart, ir::Hint::Shortcut));
   }
@@ -170,6 +172,23 @@ private:
     return repeat(seed, first, end, [&](const Values& carried, const Value* k) {
       return joinUnlessFirst(k, carried, next(k));
     });
+  }
+
+  /// How far lanes may load along x, at a pitch of 1. Short rows that follow each other, and are
+  /// followed by another run, let lanes that have no position load widely with the rest.
+  const Value* lastReadable() {
+    constexpr unsigned kFurtherLanes = brook::abi::kMaxLanes - 1;
+    const Value* width = launch_.size(0);
+    const Value* length = b.mul(wide(width), wide(launch_.foldCount()));
+    Coordinates first{zero(), zero(), zero(), zero()};
+    Coordinates second = first;
+    second[1] = b.constant(Scalar::U32, 1);
+    const Value* runsOn = b.bitAnd(b.eq(launch_.foldStep(), wide(width)),
+                                   b.eq(b.sub(input_.index(second), input_.index(first)), length));
+    const Value* hasRoom =
+        b.bitAnd(b.le(kFurtherLanes, length), b.lt(b.add(row_[1], 1), launch_.size(1)));
+    return b.add(b.sub(width, 1),
+                 b.select(b.bitAnd(runsOn, hasRoom), b.constant(Scalar::U32, kFurtherLanes), 0));
   }
 
   Values foldRows(const Value* start, llvm::function_ref<Values(const Value*)> foldAt) {
