@@ -22,5 +22,6 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libclang-common-19-dev")
 # The examples that make pictures.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libstb-dev)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, cmake, pkgconf")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, openmpi-bin, cmake, pkgconf")
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageOptions.cmake)
 include(CPack)

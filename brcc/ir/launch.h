@@ -34,6 +34,9 @@ public:
   const Value* streamingStores() {
     return context_.argument(Scalar::U32, offsetof(Launch, streamingStores), "streaming_stores");
   }
+  const Value* isPart() {
+    return context_.argument(Scalar::U32, offsetof(Launch, isPart), "is_part");
+  }
 
 private:
   using Launch = brook::abi::Launch;

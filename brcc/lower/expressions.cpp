@@ -256,8 +256,13 @@ Values BodyLowering::whereabouts(const sema::Expr& expr) {
   } else if (expr.builtin != Builtin::Instance) {
     const bool isGroup = expr.builtin == Builtin::GroupId;
     requireGroup(expr.location, isGroup ? "groupId()" : "instanceInGroup()");
+    const auto size = entry_.groupSize.value_or(std::array<uint32_t, 3>{1, 1, 1});
+    ir::LaunchValues launch(b.context());
     for (unsigned axis = 0; axis < at.size(); ++axis) {
       at[axis] = b.id(isGroup ? Op::GroupId : Op::LocalId, axis);
+      if (!isGroup) continue;
+      const Value* before = b.div(launch.origin(axis), axis < size.size() ? size[axis] : 1);
+      at[axis] = b.add(at[axis], b.mul(launch.isPart(), before));
     }
   }
   return arithmetic_.convert(at, *expr.type);

@@ -61,7 +61,8 @@ public:
   /// A work-group shares each row of its box.
   void together(uint32_t groupSize, uint64_t elementCost) {
     Coordinates position = ids(Op::GroupId);
-    position[0] = b.add(ir::LaunchValues(b.context()).origin(0), position[0]);
+    for (unsigned axis = 0; axis < kMaxRank; ++axis)
+      position[axis] = b.add(ir::LaunchValues(b.context()).origin(axis), position[axis]);
     const Box box = boxOf(position);
     const Values whole =
         mayReorder() ? foldInterleaved(box, groupSize, elementCost) : foldInOrder(box, groupSize);

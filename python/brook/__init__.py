@@ -50,6 +50,8 @@ __all__ = [
     "lower_bound",
     "merge_sort",
     "min_max",
+    "rank",
+    "rank_count",
     "reduce_by_key",
     "scan",
     "set_cpu_threads",
@@ -71,6 +73,16 @@ def finish() -> None:
 def device_name() -> str:
     """Where calls run: "cpu", or "opencl: " and the driver's name for the device."""
     return _native.device_name()
+
+
+def rank() -> int:
+    """This process's number among those that run the program under BRT_MPI, and otherwise 0."""
+    return _native.rank() if rank_count() > 1 else 0
+
+
+def rank_count() -> int:
+    """How many processes run the program under BRT_MPI, and otherwise 1."""
+    return _native.rank_count()
 
 
 def set_device(name: str) -> None:

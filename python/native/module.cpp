@@ -51,6 +51,8 @@ void bindDevice(py::module_& module) {
   module.def("instruction_set", instructionSet);
   module.def("finish", [] { run(brook_finish); });
   module.def("device_name", [] { return checked(unlocked(brook_device_name)); });
+  module.def("rank", [] { return unlocked(brook_rank); });
+  module.def("rank_count", [] { return checked(unlocked(brook_rank_count)); });
   module.def("set_device", [](const std::string& name) { run(brook_set_device, name.c_str()); });
   module.def("set_cpu_threads", [](unsigned count) { run(brook_set_cpu_threads, count); });
 }

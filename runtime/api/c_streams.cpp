@@ -147,6 +147,10 @@ bool brook_set_cpu_threads(unsigned count) {
   return succeeds([&] { setCpuThreads(count); });
 }
 
+int brook_rank() { return catching(ownRank); }
+
+int brook_rank_count() { return catching(ranksInJob); }
+
 bool brook_set_device(const char* name) {
   return succeeds([&] { chooseDefaultDevice(&required(name), "set_device"); });
 }

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "base/fail.h"
 #include "device/registry.h"
 
 namespace brook::detail {
@@ -23,6 +24,7 @@ void resumeInParent() { context().host.monitor.resumeInParent(); }
 
 void resumeInChild() {
   for (Backend* backend : backends()) backend->forgetParent();
+  context().job.forgetParent();
   context().defaultDevice = nullptr;
   context().host.profiler.forgetParent();
   context().host.monitor.resumeInChild();
@@ -38,6 +40,13 @@ void prepareExit() {
 
 Context::Context() {
   pthread_atfork(prepareFork, resumeInParent, resumeInChild);
+  if (job.isWanted()) {
+    // Not when the job is joined: statics that hold streams are destroyed before this runs.
+    on_exit([](int status, void*) { context().job.leave(status); }, nullptr);
+    beforeFatalExit([] { context().job.leave(EXIT_FAILURE); });
+  } else {
+    host.profiler.open(0);
+  }
   std::atexit(prepareExit);
   isRunning = true;
 }

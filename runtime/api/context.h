@@ -2,6 +2,7 @@
 #ifndef BROOK_API_CONTEXT_H
 #define BROOK_API_CONTEXT_H
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "call/call.h"
 #include "device/host.h"
 #include "fusion/fusion.h"
+#include "ranks/job.h"
 #include "stream/loan.h"
 
 namespace brook::detail {
@@ -18,6 +20,7 @@ struct Context {
   Context();
 
   Host host;
+  Job job{host};
   Fusion fusion{host.monitor};
   Loans loans{host.monitor};
   TypeTable types;
@@ -25,6 +28,8 @@ struct Context {
   /// Whether the program or its environment asked for that one.
   bool isDefaultNamed = false;
   std::vector<Device*> openDevices;
+  /// Under BRT_MPI, what stands for each device that a back end has opened.
+  std::map<Device*, Device*> spreadDevices;
   /// Records that no call is using, kept for the capacity of their vectors.
   std::vector<std::unique_ptr<Call>> spareCalls;
 };

@@ -19,7 +19,7 @@ void finish() {
     for (size_t index = 0; index < context().openDevices.size(); ++index) {
       Device& device = *context().openDevices[index];
       device.finish();
-      device.pool().shrink();
+      device.shrink();
     }
   });
 }

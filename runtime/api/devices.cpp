@@ -7,6 +7,7 @@
 #include "base/environment.h"
 #include "base/fail.h"
 #include "device/registry.h"
+#include "ranks/spread_device.h"
 
 namespace brook::detail {
 namespace {
@@ -40,13 +41,19 @@ Device& find(std::string_view name, std::string_view adapter, std::string_view o
   fail("unknown device '", name, "' in ", origin, "; use ", choices);
 }
 
-Device& noteOpen(Device& device) {
+/// Returns the device that the layers above are to use for it.
+Device& noteOpen(Device& own) {
+  Job& job = context().job;
+  Device*& spread = context().spreadDevices[&own];
+  if (!spread && job.count() > 1) spread = new SpreadDevice(job, own);
+  Device& device = job.count() > 1 ? *spread : own;
   std::vector<Device*>& open = context().openDevices;
   if (std::ranges::count(open, &device) == 0) open.push_back(&device);
   return device;
 }
 
 Device& open(std::string_view name, std::string_view adapter, std::string_view origin) {
+  context().job.join();
   return noteOpen(find(name, adapter, origin));
 }
 

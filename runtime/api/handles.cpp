@@ -34,6 +34,7 @@ stream viewOf(const Handle& parent, unsigned count, const int64_t* low, const in
   stream view =
       makeHandle({parent.storage, *parent.type, parent.rank, partOf(parent.view, origin, size)});
   HandleAccess::of(view)->isView = true;
+  HandleAccess::of(view)->slabOf = parent.slabOf;
   HandleAccess::of(view)->errors = parent.errors;
   return view;
 }
@@ -56,7 +57,7 @@ Window newWindow(const abi::ElementType* type, const Shape& shape) {
   const Extents extents = checkedExtents(shape, type->size);
   const Turn turn = takeTurn();
   // Memory is taken on first use, but a size that can never fit is better reported here.
-  currentDevice().requireRoomFor(volume(extents) * type->size);
+  if (!context().job.awaitsProgram()) currentDevice().requireRoomFor(volume(extents) * type->size);
   return {context().types.keep(*type), shape.rank, extents};
 }
 
@@ -160,6 +161,7 @@ stream stream::reshape(const Shape& shape) const {
     view.offset = source.view.offset;
     stream reshaped = makeHandle({source.storage, *source.type, shape.rank, view});
     HandleAccess::of(reshaped)->isView = source.isView;
+    HandleAccess::of(reshaped)->slabOf = source.slabOf;
     HandleAccess::of(reshaped)->errors = source.errors;
     return reshaped;
   });

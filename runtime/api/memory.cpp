@@ -18,8 +18,7 @@ namespace {
 /// The view of `extents` elements of `size` bytes from byte `start` on, as a range of the slowest
 /// axis of a longer stream. There is none if `start` lies inside a step of that axis.
 std::optional<abi::View> viewFrom(uint64_t start, const Extents& extents, uint32_t size) {
-  unsigned outer = kMaxRank - 1;
-  while (outer > 0 && extents[outer] == 1) --outer;
+  const unsigned outer = outermostAxis(extents);
   const uint64_t stepBytes = volume(extents) / extents[outer] * size;
   const uint64_t steps = start / stepBytes;
   if (start % stepBytes != 0 || steps + extents[outer] > UINT32_MAX) return std::nullopt;
@@ -56,7 +55,7 @@ stream scratch(const abi::ElementType* type, const Shape& shape) {
   guarded([&] {
     Storage& storage = *HandleAccess::of(fresh)->storage;
     const Turn turn = takeTurn();
-    storage.replace(Contents::allocate(currentDevice(), storage.bytes()));
+    storage.replace(storage.allocate(currentDevice()));
   });
   return fresh;
 }
@@ -64,6 +63,7 @@ stream scratch(const abi::ElementType* type, const Shape& shape) {
 stream reinterpret(const stream& source, const abi::ElementType* type, const Shape& shape) {
   return guarded([&] {
     const Window& window = requireHandle(source, "reinterpret");
+    if (window.slabOf) fail("the stream", kOnlyForTransfers);
     if (!type) fail("reinterpret: the element type is null");
     const Extents extents = checkedExtents(shape, type->size);
     const uint64_t bytes = volume(extents) * type->size;
@@ -95,6 +95,7 @@ void donate(const Donation* donations, size_t count) {
       const Window& to = requireHandle(donation.to, "donate");
       if (from.bytes() != to.bytes())
         fail("donate: the donor has ", from.bytes(), " bytes, but the recipient has ", to.bytes());
+      if (from.slabOf || to.slabOf) fail("an output", kOnlyForTransfers);
       if (to.count == 0) continue;
       if (!from.isWhole || from.storage == to.storage)
         fail("donate: the donor must be a whole stream, and not the recipient's");

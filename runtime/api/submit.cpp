@@ -121,7 +121,7 @@ void runMap(Call& call, Fusion& fusion, Survey* survey) {
     survey->origin = std::to_array(call.dispatch.launch.origin);
     survey->size = std::to_array(call.dispatch.launch.size);
   }
-  if (!fusion.defer(call)) launchMap(call);
+  if (call.device->traits().isSpread || !fusion.defer(call)) launchMap(call);
 }
 
 void run(const CallRequest& request, Survey* survey) {

@@ -1,11 +1,11 @@
 // Copies between the host and streams, and between streams, and waiting for one stream.
 #include <algorithm>
-#include <cstring>
 
 #include "api/context.h"
 #include "api/devices.h"
 #include "api/handle.h"
 #include "api/own_memory.h"
+#include "api/slabs.h"
 #include "base/host_vector.h"
 
 namespace brook {
@@ -96,7 +96,7 @@ void overwrite(const Window& window, Device& device, const auto& fill) {
                                                      : storage.forUpdating(device)) {
     fill(memory);
   } else {
-    std::shared_ptr<Contents> contents = Contents::allocate(device, storage.bytes());
+    std::shared_ptr<Contents> contents = storage.allocate(device);
     fill(contents->buffer.memory());
     storage.replace(std::move(contents));
   }
@@ -108,14 +108,9 @@ bool wraps(const Window& window, const HostRegion& region) {
   return window.storage->isPinned() && overlap(window.storage->loan()->memory(), region);
 }
 
-void copyRows(const HostRegion& to, const HostRegion& from) {
-  for (uint64_t row = 0; row < from.rowCount(); ++row)
-    std::memcpy(to.first + to.rowOffset(row), from.first + from.rowOffset(row), from.rowBytes());
-}
-
 void upload(const Window& window, HostRegion source) {
-  if (window.count == 0) return;
-  if (!source.first) fail("streamRead: the host pointer is null");
+  if (window.count == 0 && !window.slabOf) return;
+  if (window.count != 0 && !source.first) fail("streamRead: the host pointer is null");
   requireWritable(window, "streamRead");
   HostVector<std::byte> staged;
   if (wraps(window, source)) {
@@ -124,6 +119,7 @@ void upload(const Window& window, HostRegion source) {
     source = denseRegion(staged.data(), window);
   }
   const StreamTurn turn(window);
+  if (window.slabOf) return uploadToSlab(window, source);
   Device& device = currentDevice();
   overwrite(window, device, [&](Memory memory) {
     device.measure("streamRead", window.bytes(),
@@ -133,6 +129,7 @@ void upload(const Window& window, HostRegion source) {
 
 void downloadApart(const Window& window, const HostRegion& destination) {
   const StreamTurn turn(window);
+  if (window.slabOf) return downloadFromSlab(window, destination);
   Device* home = window.storage->settle();
   Device& device = home ? *home : currentDevice();
   const Region region = window.regionOn(device, window.storage->forReading(device));
@@ -146,8 +143,8 @@ void giveBack(const Window& window) {
 }
 
 void download(const Window& window, const HostRegion& destination) {
-  if (window.count == 0) return;
-  if (!destination.first) fail("streamWrite: the host pointer is null");
+  if (window.count == 0 && !window.slabOf) return;
+  if (window.count != 0 && !destination.first) fail("streamWrite: the host pointer is null");
   if (!wraps(window, destination)) return downloadApart(window, destination);
   HostVector<std::byte> staged(window.bytes());
   downloadApart(window, denseRegion(staged.data(), window));
@@ -232,6 +229,7 @@ void stream::assign(const stream& source) const {
     const Window& from = requireHandle(source, "assign");
     requireSound(source, "assign");
     requireElementType(source, to.type);
+    if (to.slabOf || from.slabOf) fail("assign: a stream", kOnlyForTransfers);
     if (!sameExtents(to.extents(), from.extents())) {
       fail("assign: the source has shape ", from.describeShape(), ", but the destination has ",
            to.describeShape());

@@ -17,6 +17,12 @@ std::string concat(const auto&... parts) {
   return text;
 }
 
+/// The message of the last brook::error that this thread has made, or an empty text.
+const char* latestError();
+
+/// `action` runs when an error that nothing catches has been printed, before the process ends.
+void beforeFatalExit(void (*action)());
+
 [[noreturn]] void throwError(const std::string& message);
 
 /// Throws a brook::error whose message is the joined parts.

@@ -31,8 +31,10 @@ uint64_t mappedSize(uint64_t bytes) {
 }
 
 std::byte* mapAlignedToHugePage(uint64_t size) {
+  // Only a rank asks for more than the machine has, and it touches just its own slab.
+  const int flags = size > hostMemorySize() ? MAP_NORESERVE : 0;
   void* mapping = mmap(nullptr, size + kHugePageSize, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                       MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
   if (mapping == MAP_FAILED) return nullptr;
   const uint64_t lead = -reinterpret_cast<uintptr_t>(mapping) % kHugePageSize;
   std::byte* start = static_cast<std::byte*>(mapping) + lead;

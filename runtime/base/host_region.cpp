@@ -1,6 +1,7 @@
 #include "base/host_region.h"
 
 #include <bit>
+#include <cstring>
 
 namespace brook::detail {
 
@@ -29,6 +30,11 @@ uint64_t HostRegion::rowOffset(uint64_t row) const {
     row /= extents[axis];
   }
   return offset;
+}
+
+void copyRows(const HostRegion& to, const HostRegion& from) {
+  for (uint64_t row = 0; row < from.rowCount(); ++row)
+    std::memcpy(to.first + to.rowOffset(row), from.first + from.rowOffset(row), from.rowBytes());
 }
 
 bool overlap(const HostRegion& a, const HostRegion& b) {

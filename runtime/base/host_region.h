@@ -36,6 +36,9 @@ struct HostRegion {
   std::array<uint64_t, kMaxRank - 1> pitch;
 };
 
+/// They have the same extents and size of element.
+void copyRows(const HostRegion& to, const HostRegion& from);
+
 /// Whether they share a byte. Regions that only interleave do not.
 bool overlap(const HostRegion& a, const HostRegion& b);
 

@@ -2,6 +2,7 @@
 #ifndef BROOK_BASE_LAYOUT_H
 #define BROOK_BASE_LAYOUT_H
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -16,6 +17,25 @@ using Extents = std::array<uint32_t, kMaxRank>;
 /// The most instances in a launch of one row. It leaves room to round up to whole work-groups
 /// within 32 bits.
 inline constexpr uint64_t kLongestFlatRow = UINT32_MAX - 0xFFFF;
+
+struct ByteRange {
+  uint64_t size() const { return end - begin; }
+  bool isEmpty() const { return begin >= end; }
+  bool operator==(const ByteRange&) const = default;
+
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
+inline ByteRange intersection(ByteRange a, ByteRange b) {
+  return {std::max(a.begin, b.begin), std::min(a.end, b.end)};
+}
+
+/// The least range that holds both.
+inline ByteRange hull(ByteRange a, ByteRange b) {
+  if (a.isEmpty() || b.isEmpty()) return a.isEmpty() ? b : a;
+  return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
+}
 
 constexpr uint64_t divideRoundingUp(uint64_t value, uint64_t divisor) {
   return value / divisor + (value % divisor != 0);
@@ -32,6 +52,13 @@ inline uint64_t volume(const Extents& extents) {
 /// Unlike std::array's operator, this does not call memcmp.
 inline bool sameExtents(const Extents& a, const Extents& b) {
   return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3];
+}
+
+/// The slowest axis that has more than one element, and x if none has.
+inline unsigned outermostAxis(const Extents& extents) {
+  unsigned axis = kMaxRank - 1;
+  while (axis > 0 && extents[axis] == 1) --axis;
+  return axis;
 }
 
 inline Extents extentsOf(const abi::View& view) { return std::to_array(view.extent); }

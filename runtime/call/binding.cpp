@@ -84,7 +84,7 @@ Memory bindWriter(Call& call, Operand& writer, bool mayAlias) {
     call.dispatch.seeds.push_back(
         {writer.slot, storage.forReading(*call.device), writer.window->type->size});
   }
-  writer.replacement = Contents::allocate(*call.device, storage.bytes());
+  writer.replacement = storage.allocate(*call.device);
   return writer.replacement->buffer.memory();
 }
 

@@ -37,6 +37,7 @@ void Call::reset(const abi::Kernel& next, Device& target, const CallOptions& opt
   isPartial = false;
   dispatch.reset(next);
   dispatch.instanceCost = options.instanceCost;
+  dispatch.chunking = options.chunking;
   dispatch.floatMode = mode;
 }
 
@@ -53,6 +54,7 @@ void Call::addStream(const abi::Parameter& parameter, const Window* window) {
   if (operand.role != Role::Scatter || window->count != 0) operand.view = window->viewOn(*device);
   if (operand.isWritten() && window->storage->isReadOnly())
     refuse(describe(operand), " wraps read-only memory [R0104]");
+  if (window->slabOf) refuse(describe(operand), kOnlyForTransfers);
   if (operand.role == Role::Iterator) {
     dispatch.store(parameter, &window->storage->iterator.value(), sizeof(abi::IteratorRange));
     return;

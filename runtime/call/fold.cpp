@@ -234,7 +234,7 @@ private:
     if (!vacancies_) return;
     const uint64_t bytes = std::ranges::distance(accumulators()) * sizeof(uint32_t);
     give(*vacancies_, bytes);
-    device_.zero(vacancies_->buffer.memory(), bytes);
+    device_.zero(vacancies_->buffer.memory(), 0, bytes);
   }
 
   /// Sets all of the dispatch that differs between levels, but for its range along x.

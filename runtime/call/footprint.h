@@ -2,13 +2,10 @@
 #ifndef BROOK_CALL_FOOTPRINT_H
 #define BROOK_CALL_FOOTPRINT_H
 
-#include <array>
-
 #include "call/call.h"
+#include "device/reach.h"
 
 namespace brook::detail {
-
-using Footprint = std::array<abi::Offsets, kMaxRank>;
 
 /// Of an input or a gather, once the domain is chosen. It stores the views in the call's block.
 Footprint footprintOf(Call& call, const Operand& reader);

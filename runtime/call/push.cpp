@@ -49,7 +49,7 @@ Window makeResult(const Call& call, const Operand& vout, uint64_t pushes) {
 /// Gives `result` a buffer in which only the padding after the pushes is filled.
 Memory allocatePadded(Device& device, const Window& result, uint64_t pushes) {
   Storage& storage = *result.storage;
-  storage.replace(Contents::allocate(device, storage.bytes()));
+  storage.replace(storage.allocate(device));
   Memory memory = storage.forReading(device);
   if (const uint64_t end = pushes * result.type->size; end != storage.bytes()) {
     const uint64_t bytes = storage.bytes() - end;

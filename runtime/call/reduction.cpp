@@ -183,7 +183,9 @@ private:
     const uint64_t partialBytes = input_.window->bytes() / runLength(axes_[0]) / axes_[0].rows;
     const bool hasLevels =
         axes_[0].tileLength > 1 && axes_.back().tileLength > 1 && axes_.size() > 1;
-    if (!hasLevels || call_.device->traits().usesGpuForm ||
+    // Ranks would take the bands by turns, and not side by side.
+    const Device::Traits& device = call_.device->traits();
+    if (!hasLevels || device.usesGpuForm || device.isSpread ||
         partialBytes < kFewestBands * kBandBytes)
       return tiles;
     return divideRoundingUp(tiles, partialBytes / kBandBytes);

@@ -22,7 +22,7 @@ uint64_t sizeClassOf(uint64_t bytes) {
 
 }  // namespace
 
-Buffer BufferPool::acquire(uint64_t bytes) {
+Buffer BufferPool::acquire(uint64_t bytes, uint64_t stepBytes) {
   device_.requireRoomFor(bytes);
   const uint64_t capacity = std::min(sizeClassOf(bytes), device_.traits().largestBuffer);
   std::vector<Memory>& idle = idle_[capacity];
@@ -36,7 +36,9 @@ Buffer BufferPool::acquire(uint64_t bytes) {
   }
   usedBytes_ += capacity;
   peakUsedBytes_ = std::max(peakUsedBytes_, usedBytes_);
-  return {*this, memory, capacity};
+  Buffer buffer(*this, memory, capacity);
+  device_.noteAcquired(memory, bytes, stepBytes);
+  return buffer;
 }
 
 Memory BufferPool::placeholder() {

@@ -55,8 +55,9 @@ class BufferPool {
 public:
   explicit BufferPool(Device& device) : device_(device) {}
 
-  /// The contents are unspecified.
-  Buffer acquire(uint64_t bytes);
+  /// The contents are unspecified. The buffer of a stream has `stepBytes`: those of one step along
+  /// its outermost axis.
+  Buffer acquire(uint64_t bytes, uint64_t stepBytes = 0);
 
   /// Valid memory for a parameter that the kernel will not touch.
   Memory placeholder();

@@ -54,6 +54,8 @@ public:
     uint64_t cacheBytes = 0;
     /// The size of a device's own memory, whose end `allocate` may not notice.
     uint64_t memoryBytes = UINT64_MAX;
+    /// Whether it stands for a device on each of several ranks. See Note [Ranks].
+    bool isSpread = false;
   };
 
   Device(Host& host, Traits traits) : host_(host), traits_(std::move(traits)), pool_(*this) {}
@@ -97,11 +99,15 @@ public:
   /// Returns null if memory is exhausted.
   virtual Memory allocate(uint64_t bytes) = 0;
   virtual void deallocate(Memory memory, uint64_t bytes) noexcept = 0;
+  /// The pool has handed out the memory, and what it held is no longer wanted.
+  virtual void noteAcquired(Memory /*memory*/, uint64_t /*bytes*/, uint64_t /*stepBytes*/) {}
+  /// Gives back the idle memory that the streams that are alive do not justify.
+  virtual void shrink() { pool_.shrink(); }
 
   // Nothing that is copied is empty, and its two sides do not overlap. The host's side may be
   // reused on return.
 
-  virtual void zero(Memory memory, uint64_t bytes) = 0;
+  virtual void zero(Memory memory, uint64_t offset, uint64_t bytes) = 0;
   virtual void upload(Memory memory, uint64_t offset, uint64_t bytes, const void* source) = 0;
   virtual void download(Memory memory, uint64_t offset, uint64_t bytes, void* destination) = 0;
   virtual void copy(Memory destination, uint64_t destinationOffset, Memory source,

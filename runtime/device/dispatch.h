@@ -10,6 +10,7 @@
 #include "base/float_mode.h"
 #include "base/layout.h"
 #include "brook/abi.h"
+#include "brook/call_options.h"
 
 namespace brook::detail {
 
@@ -32,6 +33,7 @@ struct Dispatch {
     entry = &next.main;
     launch = {};
     instanceCost = 0;
+    chunking = nullptr;
     block.assign(roundUp(next.blockSize, alignof(uint64_t)), std::byte{});
     buffers.clear();
     seeds.clear();
@@ -42,6 +44,12 @@ struct Dispatch {
   }
   void store(const abi::Parameter& parameter, const abi::View& view) {
     store(parameter, &view, sizeof view);
+  }
+
+  abi::View viewOf(const abi::Parameter& parameter) const {
+    abi::View view;
+    std::memcpy(&view, block.data() + parameter.offset, sizeof view);
+    return view;
   }
 
   /// Completes the block with `launch`, and returns it.
@@ -55,6 +63,8 @@ struct Dispatch {
   abi::Launch launch = {};
   /// See CallOptions::instanceCost.
   uint64_t instanceCost = 0;
+  /// See CallOptions::chunking. It lasts only until the call returns.
+  const Chunking* chunking = nullptr;
   /// That of the calling thread, at the call.
   FloatMode floatMode;
   std::vector<std::byte> block;

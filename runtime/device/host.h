@@ -19,6 +19,10 @@ struct Host {
   /// How many threads the program wants a device that computes on the host to use, and 0 for one
   /// on each core.
   std::optional<unsigned> threadCount;
+  /// Where several ranks share a machine: this one's share of its cores, and its number among them.
+  /// Both are 0 otherwise.
+  unsigned ownCores = 0;
+  unsigned placeOnMachine = 0;
 };
 
 }  // namespace brook::detail

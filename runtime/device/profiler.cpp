@@ -22,18 +22,19 @@ std::string inMicroseconds(std::chrono::nanoseconds time) {
 
 }  // namespace
 
-Profiler::Profiler() {
+void Profiler::open(unsigned rank) {
   const std::string_view profile = environment("BRT_PROFILE");
-  printsSummary_ = !profile.empty() && profile != "0";
-  if (const std::string path(environment("BRT_TRACE")); !path.empty()) {
-    trace_ = std::fopen(path.c_str(), "we");
-    if (trace_) {
-      std::fprintf(trace_, R"([{"name":"process_name","ph":"M","pid":%d,"args":{"name":"brook"}})",
-                   getpid());
-    } else {
-      std::fprintf(stderr, "brook: warning: cannot write the trace '%s': %s\n", path.c_str(),
-                   std::strerror(errno));
-    }
+  printsSummary_ = rank == 0 && !profile.empty() && profile != "0";
+  std::string path(environment("BRT_TRACE"));
+  if (path.empty()) return;
+  if (rank != 0) path += concat(".", rank);
+  trace_ = std::fopen(path.c_str(), "we");
+  if (trace_) {
+    std::fprintf(trace_, R"([{"name":"process_name","ph":"M","pid":%d,"args":{"name":"brook"}})",
+                 getpid());
+  } else {
+    std::fprintf(stderr, "brook: warning: cannot write the trace '%s': %s\n", path.c_str(),
+                 std::strerror(errno));
   }
 }
 

@@ -15,7 +15,9 @@ class Profiler {
 public:
   using Clock = std::chrono::steady_clock;
 
-  Profiler();
+  /// Starts what the environment asks for. Only rank 0 prints a summary, and each has its own
+  /// trace.
+  void open(unsigned rank);
 
   bool isEnabled() const { return printsSummary_ || trace_; }
 

@@ -6,20 +6,23 @@
 
 namespace brook::detail {
 
-std::shared_ptr<Contents> Contents::allocate(Device& device, uint64_t bytes) {
-  auto contents = std::make_shared<Contents>(bytes);
-  contents->buffer = device.pool().acquire(bytes);
-  return contents;
-}
-
-Storage::Storage(uint64_t bytes) : bytes_(bytes), contents_(std::make_shared<Contents>(bytes)) {
+Storage::Storage(const Extents& extents, uint32_t elementSize)
+    : bytes_(volume(extents) * elementSize),
+      stepBytes_(pitchOf(denseView(extents), outermostAxis(extents)) * elementSize),
+      contents_(std::make_shared<Contents>(bytes_)) {
   contents_->isCurrent = true;
 }
 
 Storage::Storage(Loans& loans, const HostRegion& memory, const abi::ElementType& type,
                  bool isReadOnly)
-    : Storage(memory.rowBytes() * memory.rowCount()) {
+    : Storage(memory.extents, memory.elementSize) {
   loan_ = std::make_unique<Loan>(loans, *this, memory, type, isReadOnly);
+}
+
+std::shared_ptr<Contents> Storage::allocate(Device& device) const {
+  auto contents = std::make_shared<Contents>(bytes_);
+  contents->buffer = device.pool().acquire(bytes_, stepBytes_);
+  return contents;
 }
 
 Device* Storage::settle() {
@@ -31,7 +34,7 @@ void Storage::bringTo(Device& device) {
   Device* home = settle();
   if (home == &device) return;
 
-  std::shared_ptr<Contents> moved = Contents::allocate(device, bytes_);
+  std::shared_ptr<Contents> moved = allocate(device);
   Memory memory = moved->buffer.memory();
   if (bytes_ != 0 && home) {
     HostVector<std::byte> staged(bytes_);
@@ -41,7 +44,7 @@ void Storage::bringTo(Device& device) {
     const HostVector<float> values = iteratorValues(*iterator, bytes_ / sizeof(float));
     device.upload(memory, 0, bytes_, values.data());
   } else if (bytes_ != 0) {
-    device.measure("(zero fill)", bytes_, [&] { device.zero(memory, bytes_); });
+    device.measure("(zero fill)", bytes_, [&] { device.zero(memory, 0, bytes_); });
   }
   replace(std::move(moved));
 }
@@ -50,7 +53,7 @@ Memory Storage::borrow(Device& device) {
   if (isOn(device) && loan_->isCopyCurrent()) return contents_->buffer.memory();
   giveBack();
   if (loan_->isInPlaceOn(device)) return loan_->memory().first;
-  Buffer copy = device.pool().acquire(bytes_);
+  Buffer copy = device.pool().acquire(bytes_, stepBytes_);
   loan_->copyTo(copy);
   contents_->buffer = std::move(copy);
   return contents_->buffer.memory();

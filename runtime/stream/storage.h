@@ -17,9 +17,6 @@ namespace brook::detail {
 struct Contents {
   explicit Contents(uint64_t size) : bytes(size) {}
 
-  /// With unspecified values, on `device`.
-  static std::shared_ptr<Contents> allocate(Device& device, uint64_t bytes);
-
   uint64_t bytes;
   Buffer buffer;
   std::shared_ptr<Producer> producer;
@@ -30,16 +27,11 @@ struct Contents {
   Backlog* backlog = nullptr;
 };
 
-struct ByteRange {
-  uint64_t begin = 0;
-  uint64_t end = 0;
-};
-
-/// An operation claims it before it uses any member but `bytes`, `iterator` and those that ask
+/// An operation claims it before it uses any member but its sizes, `iterator` and those that ask
 /// about its loan.
 class Storage : public Claimable, public std::enable_shared_from_this<Storage> {
 public:
-  explicit Storage(uint64_t bytes);
+  Storage(const Extents& extents, uint32_t elementSize);
   /// Over the program's memory, which is not empty. See Note [Pinned storage].
   Storage(Loans& loans, const HostRegion& memory, const abi::ElementType& type, bool isReadOnly);
   Storage(const Storage&) = delete;
@@ -47,7 +39,11 @@ public:
   ~Storage() { contents_->isCurrent = false; }
 
   uint64_t bytes() const { return bytes_; }
+  /// See BufferPool::acquire.
+  uint64_t stepBytes() const { return stepBytes_; }
   const std::shared_ptr<Contents>& contents() const { return contents_; }
+  /// Contents for `replace`, with unspecified values.
+  std::shared_ptr<Contents> allocate(Device& device) const;
 
   /// Whether it is the program's own memory. No call that touches that may be deferred.
   bool isPinned() const { return loan_ != nullptr; }
@@ -105,6 +101,7 @@ private:
   Memory borrow(Device& device);
 
   uint64_t bytes_;
+  uint64_t stepBytes_;
   std::shared_ptr<Contents> contents_;
   std::unique_ptr<Loan> loan_;
 };

@@ -33,7 +33,7 @@ bool haveSameBytes(const Storage& a, const Storage& b) {
 }  // namespace
 
 Window::Window(const abi::ElementType& elements, unsigned axes, const Extents& extents)
-    : Window(std::make_shared<Storage>(volume(extents) * elements.size), elements, axes,
+    : Window(std::make_shared<Storage>(extents, elements.size), elements, axes,
              denseView(extents)) {}
 
 Window::Window(std::shared_ptr<Storage> bytes, const abi::ElementType& elements, unsigned axes,

@@ -51,10 +51,17 @@ struct Window {
   bool isDense = true;
   /// Whether it has every byte of the storage, as a view may too.
   bool isWhole = true;
+  /// Set if it differs between ranks: the window of which it is, or lies in, this rank's slab.
+  std::shared_ptr<const Window> slabOf;
 
 private:
   uint64_t paddingIn(const abi::View& part) const;
 };
+
+/// How the refusal of a window that has `slabOf` ends.
+inline constexpr const char* kOnlyForTransfers =
+    " is a localPart, which is only for transfers; pass the whole stream, and each rank works on "
+    "its own slab [R0106]";
 
 /// Whether they are one storage, or overlap in the program's memory.
 inline bool shareMemory(const Storage& a, const Storage& b) {

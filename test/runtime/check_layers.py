@@ -8,15 +8,16 @@ from pathlib import Path
 LOWER = ["base", "device", "stream", "call", "fusion"]
 MAY_USE = {
     **{layer: set(LOWER[: place + 1]) for place, layer in enumerate(LOWER)},
-    "api": {*LOWER, "api"},
+    "api": {*LOWER, "ranks", "api"},
     "compat": {"base", "api", "compat"},
+    "ranks": {"base", "device", "ranks"},
     "devices/cpu": {"base", "device", "devices/cpu"},
     "devices/opencl": {"base", "device", "devices/opencl"},
 }
 # The public headers that lower layers may use. Any other belongs to the top.
 PUBLIC = {
     "base": "abi binary16 call_options counters element_traits error export shape vector_types",
-    "api": "c c_support call control handles memory stream_operators",
+    "api": "c c_support call control handles memory rank_local stream_operators",
 }
 
 

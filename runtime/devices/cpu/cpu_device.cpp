@@ -69,9 +69,9 @@ public:
     freeHostMemory(memory, bytes);
   }
 
-  void zero(Memory memory, uint64_t bytes) override {
+  void zero(Memory memory, uint64_t offset, uint64_t bytes) override {
     divide(bytes, kCopyGrain, [&](uint64_t begin, uint64_t end) {
-      std::memset(bytesAt(memory, begin), 0, end - begin);
+      std::memset(bytesAt(memory, offset + begin), 0, end - begin);
     });
   }
 
@@ -187,7 +187,8 @@ private:
 
   /// The caller shares them, since another thread may change their number while they work.
   std::shared_ptr<Threads> threads() {
-    const unsigned wanted = host().threadCount.value_or(defaultThreadCount_);
+    unsigned wanted = host().threadCount.value_or(defaultThreadCount_);
+    if (wanted == 0) wanted = host().ownCores;
     if (!threads_ || wanted != threadCount_) {
       threads_ = usesPlainThreads_ ? makePlainThreads(wanted) : makeTbbThreads(wanted);
       threadCount_ = wanted;

@@ -2,18 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <cstring>
-#include <limits>
 
-#include "base/element_type.h"
+#include "device/accumulation.h"
 #include "device/tasks.h"
 
 namespace brook::detail {
 namespace {
 
 using abi::Accumulation;
-using abi::Scalar;
 
 constexpr uint64_t kCacheLine = 64;
 /// Clearing and merging a byte takes about this share of the operations that Entry::cost counts.
@@ -23,90 +19,13 @@ constexpr uint64_t kMostCostInAtomics = 64;
 constexpr uint64_t kShareOfMemory = 16;
 constexpr uint64_t kMergeGrain = uint64_t{1} << 15;
 
-template <class T>
-T identityOf(Accumulation kind) {
-  // The least and the greatest of floats ignore one NaN.
-  if (std::is_floating_point_v<T> && kind != Accumulation::Add)
-    return std::numeric_limits<T>::quiet_NaN();
-  switch (kind) {
-  case Accumulation::Min: return std::numeric_limits<T>::max();
-  case Accumulation::Max: return std::numeric_limits<T>::lowest();
-  case Accumulation::And: return static_cast<T>(-1);
-  default: return -T();
-  }
-}
-
-template <class T>
-T combined(Accumulation kind, T a, T b) {
-  if constexpr (std::is_floating_point_v<T>) {
-    if (kind == Accumulation::Add) return a + b;
-    return kind == Accumulation::Min ? std::fmin(a, b) : std::fmax(a, b);
-  } else {
-    switch (kind) {
-    case Accumulation::Min: return std::min(a, b);
-    case Accumulation::Max: return std::max(a, b);
-    case Accumulation::And: return a & b;
-    case Accumulation::Or: return a | b;
-    default: return static_cast<T>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
-    }
-  }
-}
-
-/// Calls `visit(zero, offset)` for each number in an element.
-void forEachNumber(const abi::ElementType& type, const auto& visit) {
-  for (const abi::Field& field : fieldsOf(type)) {
-    for (uint64_t component = 0; component < field.width; ++component) {
-      const uint64_t offset = field.offset + component * sizeOf(field.scalar);
-      switch (field.scalar) {
-      case Scalar::Char: visit(int8_t(), offset); break;
-      case Scalar::UChar: visit(uint8_t(), offset); break;
-      case Scalar::Short: visit(int16_t(), offset); break;
-      case Scalar::UShort: visit(uint16_t(), offset); break;
-      case Scalar::Int: visit(int32_t(), offset); break;
-      case Scalar::UInt: visit(uint32_t(), offset); break;
-      case Scalar::Long: visit(int64_t(), offset); break;
-      case Scalar::ULong: visit(uint64_t(), offset); break;
-      case Scalar::Float: visit(float(), offset); break;
-      case Scalar::Double: visit(double(), offset); break;
-      default: break;  // These have no atomics.
-      }
-    }
-  }
-}
-
-void fillWithIdentity(const abi::Parameter& scatter, std::byte* elements, uint64_t count) {
-  const uint64_t size = scatter.type->size;
-  forEachNumber(*scatter.type, [&]<class T>(T, uint64_t offset) {
-    const T identity = identityOf<T>(scatter.accumulation);
-    std::memcpy(elements + offset, &identity, sizeof identity);
-  });
-  for (uint64_t done = 1; done < count; done *= 2)
-    std::memcpy(elements + done * size, elements, std::min(done, count - done) * size);
-}
-
-/// A number that no instance has touched keeps its bits.
-void mergeInto(const abi::Parameter& scatter, std::byte* target, const std::byte* copy,
-               uint64_t count) {
-  const Accumulation kind = scatter.accumulation;
-  const uint64_t size = scatter.type->size;
-  forEachNumber(*scatter.type, [&]<class T>(T, uint64_t offset) {
-    const T identity = identityOf<T>(kind);
-    for (uint64_t at = offset; at < count * size; at += size) {
-      if (std::memcmp(copy + at, &identity, sizeof(T)) == 0) continue;
-      T* const total = reinterpret_cast<T*>(target + at);
-      *total = combined(kind, *total, *reinterpret_cast<const T*>(copy + at));
-    }
-  });
-}
-
 /// Calls `visit(parameter, slot, view)` for each accumulated scatter that has elements.
 void forEachAccumulated(const Dispatch& dispatch, const auto& visit) {
   unsigned slot = 0;
   for (const abi::Parameter& parameter : parametersOf(*dispatch.kernel)) {
     if (parameter.role == abi::Role::Constant || parameter.role == abi::Role::Iterator) continue;
     if (parameter.accumulation != Accumulation::None) {
-      abi::View view;
-      std::memcpy(&view, dispatch.block.data() + parameter.offset, sizeof view);
+      const abi::View view = dispatch.viewOf(parameter);
       if (view.extent[0] != 0) visit(parameter, slot, view);
     }
     ++slot;
@@ -171,7 +90,8 @@ const Memory* PrivateCopies::open(size_t slot) {
   if (slot == 0 || isOpen_[slot]) return buffers_[slot].data();
   isOpen_[slot] = true;
   for (const Target& target : targets_) {
-    fillWithIdentity(*target.parameter, copyOf(target, slot), target.count);
+    fillWithIdentity(target.parameter->accumulation, *target.parameter->type, copyOf(target, slot),
+                     target.count);
     // The kernel indexes the whole buffer, so it gets the address where that would start.
     buffers_[slot][target.slot] =
         std::bit_cast<Memory>(std::bit_cast<uintptr_t>(copyOf(target, slot)) -
@@ -189,8 +109,8 @@ void PrivateCopies::merge(Threads& threads) const {
       const FloatMode::Scope mode(dispatch_.floatMode);
       for (size_t slot = 1; slot < slots_.count(); ++slot) {
         if (!isOpen_[slot]) continue;
-        mergeInto(*target.parameter, totals + begin * size, copyOf(target, slot) + begin * size,
-                  end - begin);
+        mergeInto(target.parameter->accumulation, *target.parameter->type, totals + begin * size,
+                  copyOf(target, slot) + begin * size, end - begin);
       }
     });
   }

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/installed_drivers.h"
+#include "base/modules.h"
 #include "devices/cpu/threads.h"
 
 namespace brook::detail {
@@ -14,17 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path findModule() noexcept {
-  Dl_info library = {};
-  if (!dladdr(reinterpret_cast<void*>(&findModule), &library)) return {};
-  std::error_code failure;
-  return fs::canonical(library.dli_fname, failure).replace_filename(BROOK_TBB_MODULE);
-}
-
-/// Found as libbrook is loaded, since its own path may be relative, and never destroyed.
-const fs::path& modulePath = *new fs::path(findModule());
-
 void* loadModule() {
+  const fs::path modulePath = besideLibrary(BROOK_TBB_MODULE);
   void* ofDriver = nullptr;
   for (const fs::path& driver : installedDrivers()) {
     if (!ofDriver && driver.is_absolute())

@@ -11,6 +11,17 @@
 namespace brook::detail {
 namespace {
 
+/// Ranks on one machine take turns among the devices of the model that each would choose alone.
+const Adapter& shareOut(const std::vector<Adapter>& adapters, const Adapter& choice,
+                        const Host& host) {
+  std::vector<const Adapter*> alike;
+  for (const Adapter& each : adapters) {
+    if (each.name == choice.name && each.platformName == choice.platformName)
+      alike.push_back(&each);
+  }
+  return *alike[host.placeOnMachine % alike.size()];
+}
+
 class OpenclBackend final : public Backend {
 public:
   OpenclBackend() : Backend({.name = kBackendName, .preference = 1, .hasAdapters = true}) {}
@@ -26,7 +37,9 @@ public:
   Device& open(Host& host, std::string_view wanted) override {
     requireDrivers();
     const FloatModeKeeper keeper;
-    return open(host, chooseAdapter(loadAdapters(), wanted));
+    const std::vector<Adapter> adapters = loadAdapters();
+    const Adapter& choice = chooseAdapter(adapters, wanted);
+    return open(host, wanted.empty() ? shareOut(adapters, choice, host) : choice);
   }
 
   /// Only a GPU. One that nobody named and that fails to open counts as absent.
@@ -39,7 +52,8 @@ public:
         return each.isGpu && each.isUsable && (!kernel || each.canRun(*kernel, true));
       });
       if (gpu == adapters.end()) return nullptr;
-      return &open(host, wanted.empty() ? *gpu : chooseAdapter(adapters, wanted));
+      return &open(
+          host, wanted.empty() ? shareOut(adapters, *gpu, host) : chooseAdapter(adapters, wanted));
     } catch (const error&) {
       if (!wanted.empty()) throw;
       return nullptr;

@@ -144,13 +144,13 @@ public:
     clReleaseMemObject(bufferOf(memory));
   }
 
-  void zero(Memory memory, uint64_t bytes) override {
+  void zero(Memory memory, uint64_t offset, uint64_t bytes) override {
     // Drivers fill faster with a wide pattern.
     constexpr std::byte kZeros[64] = {};
-    const size_t width = size_t{1} << std::countr_zero(bytes | sizeof kZeros);
+    const size_t width = size_t{1} << std::countr_zero(offset | bytes | sizeof kZeros);
     for (uint64_t done = 0; done < bytes; done += kLargestFill) {
       enqueue("clear a stream", [&] {
-        return clEnqueueFillBuffer(queue(), bufferOf(memory), kZeros, width, done,
+        return clEnqueueFillBuffer(queue(), bufferOf(memory), kZeros, width, offset + done,
                                    std::min(bytes - done, kLargestFill), 0, nullptr, nullptr);
       });
     }

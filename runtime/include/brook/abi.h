@@ -90,6 +90,8 @@ struct Launch {
   uint32_t foldRows;
   /// Not 0 if outputs should bypass the cache. Native code ends such a task with a store fence.
   uint32_t streamingStores;
+  /// 1 if this is a part of a launch whose origin is 0, from where groupId() then counts. Else 0.
+  uint32_t isPart;
 };
 
 enum class Role : uint8_t {
@@ -301,8 +303,9 @@ struct Entry {
 //
 // `main` and `helper` run the body on each element of the box, so Launch::extent is the domain.
 // `main` has an instance for each position, and needs run[0] == tile[0]. `helper` has a work-group
-// for each: group g along x takes position origin[0] + g. `join` has an instance for each position,
-// and its boxes lie in PartialsIn. The cost of these three entries is that of one element.
+// for each: on each axis, group g takes position origin + g. `join` has an instance for each
+// position, and its boxes lie in PartialsIn. The cost of these three entries is that of one
+// element.
 //
 // An accumulator that an operator updates has no value if no term arrives. If that can happen there
 // is a Vacancies buffer, with a 32-bit word for each accumulator, which the last launch sets to 1

@@ -141,6 +141,9 @@ BROOK_API bool brook_module_run(const brook_module* module, const char* name,
 BROOK_API bool brook_finish(void);
 BROOK_API const char* brook_device_name(void);
 BROOK_API bool brook_set_cpu_threads(unsigned count);
+/** If the ranks cannot be started, both give 0. */
+BROOK_API int brook_rank(void);
+BROOK_API int brook_rank_count(void);
 /** Chooses the default device, as BRT_RUNTIME does. Streams move when they are used. */
 BROOK_API bool brook_set_device(const char* name);
 

@@ -32,7 +32,22 @@ BROOK_API LaunchRange takeLaunchDomain();
 /// Whether this thread's kernels run with a work-item for each instance. See Note [Forms].
 BROOK_API bool usesGpuForm();
 
+BROOK_API int ownRank();
+BROOK_API int ranksInJob();
+
 }  // namespace detail
+
+/// This process's number among those that run the program under BRT_MPI, and how many they are.
+/// Without it they are 0 and 1. They are templates so that a program's own are the better match.
+template <class = void>
+int rank() {
+  return detail::ownRank();
+}
+template <class = void>
+int rankCount() {
+  return detail::ranksInJob();
+}
+
 }  // namespace brook
 
 #endif

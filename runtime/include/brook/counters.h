@@ -16,6 +16,8 @@ struct Counters {
   uint64_t cacheHits;
   /// Outputs that a fused chain kept in cache and did not write to memory.
   uint64_t skippedOutputs;
+  /// The bytes of streams that this rank has sent to others.
+  uint64_t bytesExchanged;
 };
 
 }  // namespace brook

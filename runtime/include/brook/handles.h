@@ -178,6 +178,12 @@ public:
     return reshape(Shape(count));
   }
 
+  /// A view of this rank's slab, a range of the slowest axis that may be empty. Under BRT_MPI it is
+  /// only for transfers, which every rank then makes of its own part. Otherwise it is everything.
+  stream localPart() const;
+  /// Where that slab starts on the slowest axis.
+  int64_t localOffset() const;
+
   /// Whether this is an empty handle, as `float s<>` declares.
   bool isNull() const noexcept { return !handle_; }
   /// Whether this came from `domain`.

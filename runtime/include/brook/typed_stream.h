@@ -121,6 +121,8 @@ public:
     return stream::domain(bounds...);
   }
 
+  Stream localPart() const { return stream::localPart(); }
+
   Stream reshape(const Shape& shape) const { return stream::reshape(shape); }
   template <class Count, class = detail::IfInteger<Count>>
   Stream reshape(Count count) const {

@@ -86,6 +86,13 @@ constexpr detail::CallOptions over(int columns, int rows = 1, int64_t steps = 1)
   return {detail::LaunchRange::of(uint4(0), uint4(columns, rows, 1, 1)), steps * kCostOfAStep};
 }
 
+/// The same options, for a kernel whose instances walk chunks. They refer to `chunking`.
+constexpr detail::CallOptions inChunks(detail::CallOptions options,
+                                       const detail::Chunking& chunking) {
+  options.chunking = &chunking;
+  return options;
+}
+
 constexpr int divideUp(int value, int divisor) { return value / divisor + (value % divisor != 0); }
 
 }  // namespace brook::stdlib
