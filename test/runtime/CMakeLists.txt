@@ -15,7 +15,9 @@ target_link_libraries(runtime_test PRIVATE Brook::runtime GTest::gtest_main ${CM
 # Runs the tests that pass `filter`. Further arguments are environment variables.
 function(brook_add_runtime_test name filter)
   add_test(NAME runtime.${name} COMMAND runtime_test --gtest_filter=${filter})
-  set_tests_properties(runtime.${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 600)
+  # A filter that matches nothing would pass.
+  set_tests_properties(runtime.${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 600
+    FAIL_REGULAR_EXPRESSION "Running 0 tests")
 endfunction()
 
 set(not_per_device "Process.*:Math.*")
@@ -27,6 +29,7 @@ foreach(form lanes gpu)
 endforeach()
 foreach(isa sse avx2 avx512)
   brook_add_runtime_test(math_${isa} "Math.*" BRT_ISA=${isa})
+  set_tests_properties(runtime.math_${isa} PROPERTIES SKIP_REGULAR_EXPRESSION "this machine lacks")
 endforeach()
 brook_add_runtime_test(process "Process.*")
 
@@ -41,4 +44,7 @@ if(OCLGRIND_PROGRAM)
   # Oclgrind reports its findings but exits with 0.
   set_tests_properties(runtime.oclgrind PROPERTIES ENVIRONMENT BRT_RUNTIME=opencl TIMEOUT 600
     FAIL_REGULAR_EXPRESSION "Invalid (read|write);data race;Oclgrind - ;OCLGRIND FATAL")
+else()
+  add_test(NAME runtime.oclgrind COMMAND ${CMAKE_COMMAND} -E echo "Oclgrind is not installed")
+  set_tests_properties(runtime.oclgrind PROPERTIES SKIP_REGULAR_EXPRESSION "not installed")
 endif()

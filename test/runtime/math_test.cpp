@@ -4,8 +4,10 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 #include <random>
+#include <string_view>
 
 // FUNCTION(name, largest argument, OpenCL's bound in ulp)
 #define UNARY_FUNCTIONS   \
@@ -39,6 +41,22 @@ void brook_math_fma_f32(float*, const float*, const float*, const float*, uint32
 
 namespace {
 
+/// BRT_ISA only sets a limit, so on a machine that lacks its level another would be tested.
+bool hasLevel(std::string_view level) {
+#if defined(__x86_64__)
+  if (level == "avx512") return __builtin_cpu_supports("avx512vl");
+  if (level == "avx2") return __builtin_cpu_supports("avx2");
+#endif
+  return level == "sse";
+}
+
+class Math : public testing::Test {
+  void SetUp() override {
+    const char* level = std::getenv("BRT_ISA");
+    if (level && !hasLevel(level)) GTEST_SKIP() << "this machine lacks " << level;
+  }
+};
+
 template <class T>
 void expectAccurate(void (*function)(T*, const T*, uint32_t), long double (*exact)(long double),
                     double range, int ulps) {
@@ -69,14 +87,14 @@ void expectAccurate(void (*function)(T*, const T*, uint32_t), long double (*exac
 }
 
 #define FUNCTION(name, range, bound)                                \
-  TEST(Math, name##IsAccurateAtAnyCount) {                          \
+  TEST_F(Math, name##IsAccurateAtAnyCount) {                        \
     expectAccurate(brook_math_##name##_f32, name##l, range, bound); \
     expectAccurate(brook_math_##name##_f64, name##l, range, bound); \
   }
 UNARY_FUNCTIONS
 #undef FUNCTION
 
-TEST(Math, OperandsComeInOrder) {
+TEST_F(Math, OperandsComeInOrder) {
   const float two = 2;
   const float five = 5;
   float result = 0;
@@ -91,7 +109,7 @@ TEST(Math, OperandsComeInOrder) {
   EXPECT_DOUBLE_EQ(angle, M_PI / 2);
 }
 
-TEST(Math, FmodIsExactForAnyBits) {
+TEST_F(Math, FmodIsExactForAnyBits) {
   std::mt19937 random(1);
   for (int round = 0; round < 200'000; ++round) {
     const auto a = std::bit_cast<float>(static_cast<uint32_t>(random()));
