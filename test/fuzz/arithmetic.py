@@ -8,7 +8,6 @@ import ctypes
 import math
 import operator
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 from datatypes import BOOL, DOUBLE, Number, Scalar
@@ -27,7 +26,7 @@ class TwoAnswers(Exception):
 
 def following(result: Number, *operands: Number) -> Number:
     """Marks a result whose operands come from `indexof`."""
-    if isinstance(result, int) or not any(isinstance(each, FromIndexof) for each in operands):
+    if FromIndexof not in map(type, operands):
         return result
     if any(2**24 <= abs(each) < math.inf for each in (result, *operands)):
         raise TwoAnswers
@@ -69,7 +68,10 @@ def is_product(product: Number, x: Number, y: Number) -> bool:
     """Whether a multiplication lost nothing to rounding."""
     if not (math.isfinite(x) and math.isfinite(y)):
         return True
-    return math.isfinite(product) and Fraction(product) == Fraction(x) * Fraction(y)
+    if not math.isfinite(product):
+        return False
+    (p, q), (a, b), (c, d) = product.as_integer_ratio(), x.as_integer_ratio(), y.as_integer_ratio()
+    return p * b * d == a * c * q
 
 
 def divide_floats(x: float, y: float) -> float:

@@ -5,14 +5,16 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 Number = int | float
 Value = list[Number]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scalar:
+    """There is one object for each."""
+
     name: str
     bits: int
     struct_code: str
@@ -116,7 +118,6 @@ class Enum:
         return Vector(self.underlying or next(fitting), alias=self.name)
 
     def source(self) -> str:
-        """The C++ compiler checks that `type` is right."""
         items = []
         for i, value in enumerate(self.values):
             text = f"-{-value - 1} - 1" if value < 0 else hex(value)
@@ -124,8 +125,12 @@ class Enum:
             items.append(f"{self.name}_{i}" + ("" if follows else f" = {text}"))
         scalar = self.type.scalar
         base = f" : {scalar.name}" if self.underlying else ""
+        return f"enum {self.name}{base} {{ {', '.join(items)} }};"
+
+    def check(self) -> str:
+        """Has the C++ compiler check that `type` is right."""
+        scalar = self.type.scalar
         return (
-            f"enum {self.name}{base} {{ {', '.join(items)} }};\n"
             f"static_assert(sizeof({self.name}) == {scalar.bits // 8} && "
             f"std::is_same_v<decltype(+{self.name}_0), {promoted(scalar).name}>);"
         )
@@ -138,6 +143,7 @@ def declare(type_: Type, name: str) -> str:
     return f"{type_.name} {name}" + (f"[{type_.count}]" if isinstance(type_, Array) else "")
 
 
+@cache
 def host_layout(type_: Type) -> struct.Struct:
     """Vectors are packed, so every scalar has its own alignment and no more."""
     codes = [leaf.struct_code for leaf in type_.leaves]

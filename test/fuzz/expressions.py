@@ -53,9 +53,11 @@ class Expr(Node, ABC):
     def evaluate_as(self, to: Type, frame: Frame) -> Value:
         """Narrowing keeps the leading components, and a scalar is broadcast."""
         value = self.evaluate(frame)
-        if to == self.type:
+        if to.leaves == self.type.leaves:
             return value
         assert isinstance(to, Vector)
+        if len(value) == 1:
+            return [convert(value[0], to.scalar)] * to.width
         return [convert(value[min(i, len(value) - 1)], to.scalar) for i in range(to.width)]
 
     def holds(self, frame: Frame) -> bool:
@@ -147,6 +149,9 @@ class Variable(Place):
 
     def locate(self, frame: Frame) -> tuple[Value, Sequence[int]]:
         return frame[self.name], range(len(self.type.leaves))
+
+    def evaluate(self, frame: Frame) -> Value:
+        return list(frame[self.name])
 
 
 class Part(Place):
@@ -333,9 +338,11 @@ class Apply(Expr):
 
     def evaluate(self, frame: Frame) -> Value:
         values = [operand.evaluate_as(self.common, frame) for operand in self.operands]
-        scalar = self.vector.scalar
+        scalar = self.type.leaves[0]
         result = [convert(number, scalar) for number in map(self.operation, *values)]
-        if self.name == "*" and scalar.is_float and not all(map(is_product, result, *values)):
+        if not scalar.is_float:
+            return result
+        if self.name == "*" and not frame[ROUNDED] and not all(map(is_product, result, *values)):
             frame[ROUNDED][:] = result
         if self.hides_sign_of_zero:
             result = [number + 0.0 for number in result]

@@ -10,6 +10,8 @@
 #include <initializer_list>
 #include <type_traits>
 
+#include "conditions.h"
+
 inline brook::stream filled(brook::stream stream, const char* hex) {
   const auto digit = [](char c) { return c <= '9' ? c - '0' : c - 'a' + 10; };
   const size_t size = strlen(hex) / 2;
@@ -53,10 +55,8 @@ inline void printBytes(const brook::stream& stream, size_t elementSize) {
   delete[] bytes;
 }
 
-/// A kernel that trusts uninitialised memory should not be lucky enough to find zeros.
-__attribute__((noinline)) inline void dirtyTheStack() {
-  volatile unsigned long litter[1 << 14];
-  for (volatile unsigned long& word : litter) word = 0x7777777777777777;
+inline void takeThreads(unsigned count) {
+  if (usesThreads()) brook::setCpuThreads(count);
 }
 
 /// Each line is flushed, so a crash is the fault of the first kernel without one.

@@ -10,6 +10,9 @@ from dataclasses import dataclass, field
 
 # Float sums of this many elements stay below 2^24.
 MOST_ELEMENTS = 9000
+# A few folds have no such sums, and are long enough to be divided between threads.
+MOST_ELEMENTS_WITHOUT_FLOATS = 300_000
+LONG_LENGTHS = (4099, 8200, 70_001, 262_144)
 # Around the widths of vectors and work-groups, and the lengths at which the runtime cuts a tile.
 LENGTHS = (1, 1, 2, 3, 7, 8, 15, 16, 17, 33, 64, 65, 127, 128, 257, 700, 2100, 4096, 4099, 8200)
 GATHER_LENGTH = 11
@@ -90,6 +93,7 @@ class Generator:
         self.most_statements = most_statements
         self.declarations: list[str] = []
         self.counters: list[str] = []
+        self.is_long = self.chance(0.2)
         self.domain, self.tiles = self.shapes()
         self.uses_position = self.chance(0.3)
         self.has_gather = self.chance(0.25)
@@ -106,8 +110,14 @@ class Generator:
         lengths = [1] * (2 * rank)
         # The first half are the extents of a tile, and the second the numbers of tiles.
         chosen = rank if is_whole else 2 * rank
-        for at in self.random.sample(range(chosen), chosen):
-            room = MOST_ELEMENTS // math.prod(lengths)
+        order = self.random.sample(range(chosen), chosen)
+        elements = MOST_ELEMENTS_WITHOUT_FLOATS if self.is_long else MOST_ELEMENTS
+        if self.is_long:
+            longest = self.random.randrange(rank)
+            lengths[longest] = self.random.choice(LONG_LENGTHS)
+            order.remove(longest)
+        for at in order:
+            room = elements // math.prod(lengths)
             most = room if at < rank else min(room, 33)
             lengths[at] = self.random.choice([each for each in LENGTHS if each <= most])
         tiles = tuple(lengths[rank:])
@@ -127,7 +137,10 @@ class Generator:
 
     def cell(self, member: str, type_name: str | None = None) -> Cell:
         type_name = type_name or self.random.choice([*OPERATIONS, *FLOATS, *FLOATS, "int"])
-        return Cell(type_name, member, self.random.choice(OPERATIONS[type_name]))
+        operations = OPERATIONS[type_name]
+        if self.is_long and type_name == "float":
+            operations = [each for each in operations if each != "+"]
+        return Cell(type_name, member, self.random.choice(operations))
 
     def accumulator(self, number: int) -> Stream:
         stream = Stream("", f"acc{number}", self.tiles, self.chance(0.15), "reduce ")
@@ -248,7 +261,8 @@ class Generator:
 
     def launcher(self, streams: Sequence[Stream], body: Sequence[str]) -> list[str]:
         scale = self.random.randint(-3, 3)
-        lines = [each.creation() for each in streams]
+        lines = [f"takeThreads({self.random.randint(2, 9)});"]
+        lines += [each.creation() for each in streams]
         for each in (*self.inputs, *self.outputs):
             least = 0 if each.type == "uchar" else -8
             lines.append(f"{each.name}_data.fill({self.random.getrandbits(31)}, {least});")

@@ -35,7 +35,7 @@ from kernels import SHARED_ARRAY, Kernel, Parameter, Role
 from random_expressions import Expressions
 from random_statements import COUNTER_DECLARATIONS, Maker, Statements
 from random_values import random_enum, random_value, random_vector
-from reference import evaluate
+from reference import Expected, evaluate
 from statements import (
     ATOMIC_OPERATIONS,
     Atomic,
@@ -50,7 +50,7 @@ from statements import (
 
 # Around the widths of the vectors, which have 8 or 16 lanes.
 SHAPES: list[tuple[int, ...]] = [(1,), (7,), (16,), (17,), (33,), (47,), (53,), (64,)]
-SHAPES += [(5, 3), (3, 17), (2, 35), (2, 32), (3, 21), (2, 2, 19)]
+SHAPES += [(5, 3), (3, 17), (2, 35), (2, 32), (3, 21), (2, 2, 19), (133,)]
 GROUPS: list[tuple[int, ...]] = [
     (2,),
     (5,),
@@ -83,9 +83,9 @@ class KernelMaker:
         self.rng = rng
         self.name = name
         self.enumeration = random_enum(rng, f"{name}_enum")
-        members = [self.plain_type() for _ in range(rng.randint(1, 3))]
-        array = [Array(Vector(members.pop().scalar), rng.randint(2, 3))] if self.chance(0.3) else []
-        self.record = Struct(f"{self.name}_record", (*members, *array))
+        members = tuple(self.member_type() for _ in range(rng.randint(1, 3)))
+        self.record = Struct(f"{self.name}_record", members)
+        self.threads = rng.randint(2, 9)
         self.group = rng.choice(GROUPS) if self.chance(0.15) else None
         self.shape = rng.choice(SHAPES)
         if self.group:
@@ -98,6 +98,12 @@ class KernelMaker:
 
     def plain_type(self) -> Vector:
         return self.enumeration.type if self.chance(0.15) else random_vector(self.rng)
+
+    def member_type(self) -> Vector | Array:
+        type_ = self.plain_type()
+        return (
+            Array(type_, self.rng.randint(1, 6 // type_.width + 1)) if self.chance(0.25) else type_
+        )
 
     def element_type(self) -> Type:
         return self.record if self.chance(0.12) else self.plain_type()
@@ -271,14 +277,21 @@ class KernelMaker:
             shared,
             self.parameters,
             body,
+            self.threads,
+        )
+
+    def plain_kernel(self, body: Body, domain: tuple[range, ...] | None) -> Kernel:
+        """One without groups."""
+        types = self.record, self.enumeration
+        return Kernel(
+            self.name, self.shape, None, domain, *types, None, self.parameters, body, self.threads
         )
 
 
-def random_kernel(seed: int, size: int, maker: type[KernelMaker]) -> Kernel:
+def random_kernel(seed: int, size: int, maker: type[KernelMaker]) -> Expected:
     """Has from 2 to `size` statements, counting a branch or a loop by those within it."""
     rng = Random(seed)
     while True:
         kernel = maker(f"k{seed}", rng, size).make()
         with contextlib.suppress(TwoAnswers):
-            evaluate(kernel)
-            return kernel
+            return evaluate(kernel)

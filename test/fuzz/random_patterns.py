@@ -3,10 +3,21 @@
 from collections.abc import Callable
 from random import Random
 
-from datatypes import BY_RANK, DOUBLE, FLOAT, INT, INTEGERS, UINT, Array, Scalar, Struct, Vector
+from datatypes import (
+    BY_RANK,
+    DOUBLE,
+    FLOAT,
+    INT,
+    INTEGERS,
+    UCHAR,
+    UINT,
+    Array,
+    Scalar,
+    Struct,
+    Vector,
+)
 from expressions import (
     Apply,
-    Assignment,
     Cast,
     Conditional,
     Element,
@@ -20,9 +31,21 @@ from expressions import (
 )
 from kernels import Kernel, Role
 from random_kernels import INSTANCE, OUTPUT_POSITION, KernelMaker, random_kernel
+from random_operators import OperatorMaker
 from random_statements import COUNTER_DECLARATIONS, COUNTERS
 from random_values import random_value
-from statements import Block, Body, Declaration, Evaluation, Loop, Statement
+from reference import Expected
+from statements import (
+    ATOMIC_OPERATIONS,
+    Atomic,
+    Block,
+    Body,
+    Declaration,
+    If,
+    Loop,
+    Statement,
+    assign,
+)
 
 NARROW = tuple(scalar for scalar in INTEGERS if scalar.bits < 32)
 # Narrow rows, rows around the widths of the vectors, and more rows than a band or a jam has.
@@ -38,10 +61,6 @@ SHAPES += [
     (2, 2, 6, 4),
     (99,),
 ]
-
-
-def assign(place: Expr, value: Expr, operator: str = "") -> Statement:
-    return Evaluation(Assignment(place, operator, value))
 
 
 class PatternMaker(KernelMaker):
@@ -123,6 +142,8 @@ class PatternMaker(KernelMaker):
         return Vector(self.rng.choice(wider), stored.width)
 
     def stencil(self) -> Block:
+        if self.chance(0.1):
+            self.shape = (self.rng.randint(2, 3), self.rng.randint(257, 640))
         type_ = self.vector(NARROW) if self.chance(0.4) else self.vector()
         shape = (
             self.shape if self.chance(0.8) else tuple(n + self.rng.randrange(3) for n in self.shape)
@@ -176,12 +197,17 @@ class PatternMaker(KernelMaker):
         loop = Loop("for", k.name, integer(0), limit, (assign(total, term, "+"),))
         return loop, assign(output, total, self.rng.choice(("", "+")))
 
+    def mirrored(self, axis: int) -> Expr:
+        return Apply("-", (integer(self.shape[-1 - axis] - 1), self.position(axis)))
+
     def transpose(self) -> Block:
-        self.shape = self.shape if len(self.shape) == 2 else (34, 50)
-        type_ = self.vector()
+        self.shape = self.shape if len(self.shape) == 2 and self.chance(0.6) else (34, 35)
+        type_ = self.vector(NARROW) if self.chance(0.3) else self.vector()
+        type_ = Vector(type_.scalar) if self.chance(0.5) else type_
         source = self.gather(type_, "source", self.shape[::-1])
-        at = self.position if self.chance(0.7) else self.neighbour
-        return (assign(self.add(Role.OUTPUT, type_, "out0", self.shape), source(at(0), at(1))),)
+        forms = (self.position, self.position, self.position, self.mirrored, self.neighbour)
+        element = source(self.rng.choice(forms)(0), self.rng.choice(forms)(1))
+        return (assign(self.add(Role.OUTPUT, type_, "out0", self.shape), element),)
 
     def matrices(self) -> Block:
         self.shape = self.rng.choice(((37,), (12, 3), (2, 17)))
@@ -206,23 +232,111 @@ class PatternMaker(KernelMaker):
         cell = (assign(total, integer(0)), inner, assign(entry(c, i, j), total))
         return (over(i, integer(side), over(j, integer(side), *cell)),)
 
+    def flattened(self) -> Block:
+        """Each instance walks a short run of its own, as if the gather had rows."""
+        self.shape = self.rng.choice(((37,), (70,), (3, 33)))
+        type_ = self.vector()
+        length = self.rng.choice((self.count, self.count, integer(self.rng.randint(2, 9))))
+        runs = self.gather(type_, "runs", (self.shape[-1] * 5 + self.rng.randint(-3, 3),))
+        k = COUNTERS[0]
+        element = runs(Apply("+", (Apply("*", (self.position(0), length)), k)))
+        total = self.local(self.working_type(type_), "total")
+        step = assign(total, self.combine([total, element], total.vector))
+        output = self.add(Role.OUTPUT, type_, "out0", self.shape)
+        return Loop("for", k.name, integer(0), length, (step,)), assign(output, total)
+
+    def convolution(self) -> Block:
+        """A loop over taps, with weights in a constant. Old programs count it in floats."""
+        self.shape = self.rng.choice(((70,), (5, 33), (9, 17)))
+        type_ = self.vector()
+        working = self.working_type(type_)
+        image = self.gather(type_, "image", self.shape)
+        self.record = Struct(self.record.name, (Array(Vector(working.scalar), 5),))
+        weights = self.add(Role.CONSTANT, self.record, "weights")
+        k = self.local(Vector(self.rng.choice((INT, FLOAT))), "tap")
+        at = [self.position(axis) for axis in reversed(range(len(self.shape)))]
+        moved = self.rng.randrange(len(at))
+        at[moved] = Apply("+", (at[moved], k))
+        weight = Subscript(Member(weights, 0), Apply("+", (k, integer(2))))
+        total = self.local(working, "total")
+        step = assign(total, Apply("*", (Cast(working, image(*at)), weight)), "+")
+        first = integer(self.rng.randint(-2, 0), k.vector.scalar)
+        limit = self.rng.choice((integer(2), integer(3), self.count))
+        output = self.add(Role.OUTPUT, type_, "out0", self.shape)
+        return Loop("for", k.name, first, Cast(k.vector, limit), (step,)), assign(output, total)
+
+    def histogram(self) -> Block:
+        """Atomics whose results are unused, of which each thread may keep copies."""
+        self.shape = self.rng.choice(((301,), (520,), (19, 17), (5, 130)))
+        key = self.add(Role.INPUT, Vector(self.rng.choice((UCHAR, INT, INT))), "in0", self.shape)
+        type_ = Vector(self.rng.choice((INT, UINT, *INTEGERS)), self.rng.choice((1, 1, 1, 2, 4)))
+        shape = self.rng.choice(((1,), (7,), (16,), (256,), (3, 5)))
+        self.add(Role.SCATTER, type_, "bins", shape)
+        function = self.rng.choice((*ATOMIC_OPERATIONS, "atomicAdd", "atomicAdd", "atomicAdd"))
+        number, k = Vector(type_.scalar), COUNTERS[0]
+
+        def update() -> Statement:
+            index: Expr = Apply("+", (key, k)) if self.chance(0.3) else key
+            if self.chance(0.6):
+                index = Apply("&", (index, integer(self.rng.choice((3, 15, 255)))))
+            row = Apply("&", (Swizzle(INSTANCE, (0,)), integer(3)))
+            place: Expr = Element(type_, "bins", shape, (row, index)[-len(shape) :])
+            if type_.width > 1:
+                place = Swizzle(place, (self.rng.randrange(type_.width),))
+            term = self.rng.choice(
+                (integer(1), integer(1), key, self.count, Swizzle(INSTANCE, (0,)))
+            )
+            statement: Statement = Atomic(function, place, Cast(number, term))
+            if self.chance(0.35):
+                statement = If(
+                    Apply("<", (key, integer(self.rng.choice((0, 5, 99))))), (statement,)
+                )
+            if self.chance(0.25):
+                limit = self.rng.choice((self.count, Apply("&", (key, integer(3)))))
+                statement = Loop("for", k.name, integer(0), limit, (statement,))
+            return statement
+
+        return tuple(update() for _ in range(self.rng.randint(1, 2)))
+
+    def long_array(self) -> Block:
+        """A struct that is too large for registers."""
+        self.shape = self.rng.choice(((5,), (17,), (2, 9)))
+        number = Vector(self.rng.choice((FLOAT, INT, *NARROW)), self.rng.choice((1, 1, 2)))
+        count = self.rng.choice((17, 33, 70)) // number.width
+        members = (Array(number, count), Vector(INT))
+        self.record = Struct(self.record.name, members)
+        source = self.input(self.record, "in0")
+        output = self.add(Role.OUTPUT, self.record, "out0", self.shape)
+        own = Variable(self.record, "own")
+        self.declarations.append(Declaration(self.record, own.name, source))
+        i, chosen = COUNTERS[0], Member(source, 1)
+
+        def cell(whole: Variable, index: Expr) -> Expr:
+            return Subscript(Member(whole, 0), index)
+
+        terms = [cell(own, i), cell(self.rng.choice((own, source)), self.rng.choice((chosen, i)))]
+        update = assign(cell(own, i), self.combine(terms, self.working_type(number)))
+        limit = self.rng.choice((integer(count), self.count))
+        change = Loop("for", i.name, integer(0), limit, (update,))
+        if self.chance(0.3):
+            return change, assign(cell(output, chosen), cell(own, self.count))
+        result = assign(output, own)
+        return change, If(Apply("<", (chosen, integer(5))), (result,)) if self.chance(
+            0.3
+        ) else result
+
     def make(self) -> Kernel:
-        patterns = (*[self.stencil, self.map] * 3, self.product, self.transpose, self.matrices)
-        statements = self.rng.choice(patterns)()
-        body = Body(tuple(self.declarations), statements)
-        return Kernel(
-            self.name,
-            self.shape,
-            None,
-            self.domain(),
-            self.record,
-            self.enumeration,
-            None,
-            self.parameters,
-            body,
+        patterns = (
+            *[self.stencil, self.map] * 3,
+            *[self.transpose, self.histogram, self.convolution] * 2,
+            *(self.product, self.matrices, self.flattened, self.long_array),
         )
+        statements = self.rng.choice(patterns)()
+        return self.plain_kernel(Body(tuple(self.declarations), statements), self.domain())
 
 
-def kernel_of(seed: int, size: int) -> Kernel:
-    """Every fourth seed gives a pattern. The others have up to `size` statements of any kind."""
+def kernel_of(seed: int, size: int) -> Expected:
+    """Of 16 seeds, 4 give a pattern and 1 an operator. The rest have up to `size` statements."""
+    if seed % 16 == 6:
+        return random_kernel(seed, size, OperatorMaker)
     return random_kernel(seed, size, PatternMaker if seed % 4 == 3 else KernelMaker)

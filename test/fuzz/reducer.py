@@ -75,7 +75,7 @@ def reduce(kernel: Kernel, still_fails: Callable[[Kernel], bool]) -> Iterator[Ke
         while candidate := next(
             itertools.islice(variants(kernel, edits_expressions), tried, None), None
         ):
-            if len(candidate.source()) < len(kernel.source()) and still_fails(candidate):
+            if len(candidate.source) < len(kernel.source) and still_fails(candidate):
                 kernel = candidate
                 yield kernel
             else:

@@ -56,6 +56,28 @@ class Expected:
     # Every product was exact, so the results are the same whichever additions they fuse with.
     may_fuse: bool
 
+    @property
+    def name(self) -> str:
+        return self.kernel.name
+
+
+def run_reduction(kernel: Kernel, accumulator: Parameter, memory: Frame) -> None:
+    """Folds each tile from the left, in row-major order."""
+    source = kernel.parameters[0]
+    kept: dict[tuple[int, ...], Value] = {}
+    for position in itertools.product(*map(range, kernel.shape)):
+        axes = zip(position, accumulator.shape, kernel.shape, strict=True)
+        tile = tuple(at * tiles // whole for at, tiles, whole in axes)
+        element = memory[source.name][span(source, position)]
+        if tile in kept:
+            frame = {**memory, source.name: element, accumulator.name: kept[tile]}
+            for _ in kernel.body.run(frame):
+                raise AssertionError("a reduce function holds no barrier")
+        else:
+            kept[tile] = element
+    for tile, value in kept.items():
+        memory[accumulator.name][span(accumulator, tile)] = value
+
 
 def evaluate(kernel: Kernel) -> Expected:
     memory = {
@@ -63,6 +85,9 @@ def evaluate(kernel: Kernel) -> Expected:
         for each in kernel.parameters
     }
     memory[ROUNDED] = []
+    if kernel.accumulator:
+        run_reduction(kernel, kernel.accumulator, memory)
+        return Expected(kernel, memory, may_fuse=True)
     group = kernel.group or (1,) * len(kernel.shape)
     groups = [range(whole // size) for whole, size in zip(kernel.shape, group)]
     for group_id in itertools.product(*(kernel.domain or groups)):

@@ -90,6 +90,10 @@ class Evaluation(Simple):
         self.effect.evaluate(frame)
 
 
+def assign(place: Expr, value: Expr, operator: str = "") -> Statement:
+    return Evaluation(Assignment(place, operator, value))
+
+
 @dataclass
 class Leave(Simple):
     jump: Jump
@@ -109,7 +113,7 @@ class Atomic(Simple):
     """Its result depends on the order of the instances, and is not used."""
 
     function: str
-    place: Element
+    place: Expr
     value: Expr
 
     def lines(self) -> list[str]:
