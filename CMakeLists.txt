@@ -5,6 +5,7 @@ project(Brook VERSION 0.1.0 LANGUAGES C CXX
 option(BROOK_BUILD_COMPILER "Build brcc, which needs LLVM and Clang 19" ON)
 option(BROOK_BUILD_RUNTIME "Build libbrook" ON)
 option(BROOK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(BROOK_THOROUGH_TESTS "Test with every optimiser on, and with more random programs" OFF)
 option(BROOK_INSTALL "Install Brook, and let CPack package it" ${PROJECT_IS_TOP_LEVEL})
 set(BROOK_BUILD_PYTHON AUTO CACHE STRING
   "Build the Python package: ON, OFF, or AUTO for where its headers are installed")

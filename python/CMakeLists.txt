@@ -51,6 +51,9 @@ if(BROOK_BUILD_TESTS)
       COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/tests)
     set(environment BRT_RUNTIME=${device} PYTHONPATH=${PROJECT_BINARY_DIR}/python
       XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
+    if(NOT BROOK_THOROUGH_TESTS)
+      list(APPEND environment POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+    endif()
     set_tests_properties(python.${device} PROPERTIES
       ENVIRONMENT "${environment}" RESOURCE_LOCK python TIMEOUT 1800)
   endforeach()

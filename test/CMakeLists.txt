@@ -11,6 +11,11 @@ if(BROOK_BUILD_COMPILER AND BROOK_BUILD_RUNTIME)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   find_file(LIT_SCRIPT NAMES lit.py lit REQUIRED
     HINTS ${LLVM_INSTALL_PREFIX}/build/utils/lit ${LLVM_TOOLS_BINARY_DIR})
+  if(BROOK_THOROUGH_TESTS)
+    set(is_thorough True)
+  else()
+    set(is_thorough False)
+  endif()
   configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
   # Runs any of the tests by itself: build/bin/brook-lit -v build/test/host/declarators.br
   file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/brook-lit
@@ -21,5 +26,6 @@ if(BROOK_BUILD_COMPILER AND BROOK_BUILD_RUNTIME)
 
   add_test(NAME lit
     COMMAND ${PROJECT_BINARY_DIR}/bin/brook-lit -sv ${CMAKE_CURRENT_BINARY_DIR})
-  set_tests_properties(lit PROPERTIES RUN_SERIAL ON TIMEOUT 3600)
+  # It starts first, and the short tests fill the gaps.
+  set_tests_properties(lit PROPERTIES COST 1000 TIMEOUT 3600)
 endif()
