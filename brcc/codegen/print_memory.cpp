@@ -116,7 +116,7 @@ std::string Printer::gatherBase(const Instruction& gather, const std::string& po
   }
   const std::string name = formatv("base{0}", nameCount_++);
   line() << "__auto_type " << name << " = " << pointer << ";\n";
-  line() << "__asm__(\"\" : \"+r\"(" << name << "));\n";
+  line() << R"(__asm__("" : "+r"()" << name << "));\n";
   return name;
 }
 

@@ -15,8 +15,9 @@ bool isUntypedMain(const TokenView& tokens, size_t index) {
 bool isTemplateArgument(const TokenView& tokens, size_t index, size_t last) {
   if (!tokens[index - 1].isOneOf({"<", ","}) || !tokens[last].isOneOf({",", ">"})) return false;
   // Back over the earlier arguments, and any brackets in them.
-  for (int depth = 0; !tokens[--index].isEnd() && !tokens[index].is(";");) {
-    const Token& token = tokens[index];
+  for (int depth = 0;;) {
+    const Token& token = tokens[--index];
+    if (token.isEnd() || token.is(";")) break;
     depth += token.isOneOf({")", "]", "}", ">"}) - token.isOneOf({"(", "[", "{", "<"});
     if (depth < 0) break;
   }

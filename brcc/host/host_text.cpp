@@ -158,7 +158,9 @@ RenderedText HostText::render(std::string prelude) const {
 }
 
 std::string includeOf(llvm::StringRef path) {
-  const auto lacks = [&](llvm::StringRef bytes) { return path.find_first_of(bytes) == path.npos; };
+  const auto lacks = [&](llvm::StringRef bytes) {
+    return path.find_first_of(bytes) == llvm::StringRef::npos;
+  };
   if (lacks("\"\r\n")) return ("#include \"" + path + "\"").str();
   if (lacks(">\r\n")) return ("#include <" + path + ">").str();
   return "#error " + quote("C++ cannot include a file with this path; rename it: " + path.str());

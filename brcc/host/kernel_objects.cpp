@@ -190,7 +190,7 @@ private:
 
 std::string objectNamespaceName(llvm::StringRef sourcePath) {
   std::string name = llvm::sys::path::stem(sourcePath).str() + "_br";
-  std::replace_if(name.begin(), name.end(), [](char c) { return !llvm::isAlnum(c); }, '_');
+  std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
   return llvm::isDigit(name.front()) ? '_' + name : name;
 }
 

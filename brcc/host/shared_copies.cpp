@@ -176,7 +176,8 @@ private:
     const std::filesystem::path folder =
         std::filesystem::absolute(headerPath_, error).parent_path();
     const std::string relative = std::filesystem::relative(include.path, folder, error).string();
-    const bool isUsable = !relative.empty() && relative.find_first_of("\"\r\n") == relative.npos;
+    const bool isUsable =
+        !relative.empty() && relative.find_first_of("\"\r\n") == std::string::npos;
     return isUsable ? "#include \"" + relative + '"' : includeOf(include.path);
   }
 

@@ -151,7 +151,7 @@ std::vector<Variables> overloadsOf(const KernelSignature& kernel) {
 bool isVariable(const KernelSignature& kernel, size_t index, Variables variables) {
   const auto before = llvm::ArrayRef(kernel.parameters).take_front(index);
   return isAccumulator(kernel.parameters[index]) &&
-         (std::rotr(variables, llvm::count_if(before, isAccumulator)) & 1) != 0;
+         (std::rotr(variables, static_cast<int>(llvm::count_if(before, isAccumulator))) & 1) != 0;
 }
 
 std::string hostParameterName(const KernelSignature& kernel, size_t index) {

@@ -76,7 +76,7 @@ void Rewriter::copyLoop(const Instruction& loop) {
       next.push_back(yield);
     }
   }
-  bind(loop.results, b.loop(initial, [&](Values fresh) {
+  bind(loop.results, b.loop(initial, [&](const Values& fresh) {
     bind(parameters, fresh);
     for (const Instruction* instruction : body.body) visit(*instruction);
     return mapAll(next);

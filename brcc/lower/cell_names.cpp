@@ -4,12 +4,9 @@
 
 #include "lower/layout.h"
 
-#include "lower/layout.h"
-
 namespace brcc::lower {
 namespace {
 
-using sema::Builtin;
 using sema::Expr;
 using Kind = sema::Expr::Kind;
 

@@ -114,7 +114,8 @@ struct OpenCall {
 
 std::optional<OpenCall> callAround(const TokenView& tokens, size_t token) {
   size_t commas = 0;
-  for (int depth = 0; token-- > 0 && !tokens[token].is(";");) {
+  for (int depth = 0; token-- > 0;) {
+    if (tokens[token].is(";")) break;
     if (tokens[token].closesBracket()) ++depth;
     if (tokens[token].is(",") && depth == 0) ++commas;
     if (!tokens[token].opensBracket() || --depth >= 0) continue;

@@ -84,7 +84,7 @@ LanguageOptions Workspace::languageOf(const Document& document) const {
     }
   }
   for (const auto& [identity, other] : documents_) {
-    if (&other != &document) language.unsavedFiles.push_back({other.path, other.text});
+    if (&other != &document) language.unsavedFiles.emplace_back(other.path, other.text);
   }
   return language;
 }

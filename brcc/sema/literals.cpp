@@ -92,7 +92,8 @@ std::optional<Expr> parseLiteral(llvm::StringRef text, const TypeTable& types) {
   if (text.starts_with("'")) return parseCharacter(text, types);
   std::string plain = text.lower();
   std::erase(plain, '\'');
-  const bool isFloating = plain.find_first_of(plain.starts_with("0x") ? ".p" : ".ef") != plain.npos;
+  const bool isFloating =
+      plain.find_first_of(plain.starts_with("0x") ? ".p" : ".ef") != std::string::npos;
   return isFloating ? parseFloating(plain, types) : parseInteger(plain, types);
 }
 

@@ -95,8 +95,8 @@ Stmt* TreeBuilder::stmt(Stmt::Kind kind, Location location, const Expr* value,
 }
 
 Declaration* TreeBuilder::declaration(Qualifiers qualifiers, TypeSpecifier type) {
-  Declaration& node =
-      unit_.declarations.emplace_back(Declaration{qualifiers, false, std::move(type), {}});
+  Declaration& node = unit_.declarations.emplace_back(
+      Declaration{std::move(qualifiers), false, std::move(type), {}});
   measure(node, node.type.name.location, node.type.members);
   return &node;
 }

@@ -169,7 +169,7 @@ private:
     } else {
       const bool isStream = isInstance(value, streamType_);
       frame.hasStreams |= isStream;
-      frame.isArray[index] = !isStream && parameter.role != BROOK_VOUT;
+      frame.isArray[index] = static_cast<char>(!isStream && parameter.role != BROOK_VOUT);
       argument.stream = stream(parameter, value, isStream, held);
     }
   }
@@ -199,8 +199,8 @@ private:
       } else if (isInstance(value, arrayType_) && parameter.dtype.equal(value.attr(dtypeName_))) {
         held.memory.acquire(value, PyBUF_STRIDED_RO);
         if (parameter.takes(*held.memory)) {
-          held.wrapped =
-              wrap(*held.memory, parameter.type, std::ssize(parameter.tail), parameter.isWritten());
+          held.wrapped = wrap(*held.memory, parameter.type, static_cast<int>(parameter.tail.size()),
+                              parameter.isWritten());
         }
         if (held.wrapped) return held.wrapped.get();
       }

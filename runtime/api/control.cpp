@@ -15,7 +15,7 @@ void finish() {
     const Turn turn = takeTurn();
     context().fusion.flush("the program called finish");
     context().loans.giveBackAll();
-    // By index, since another thread may open a device during a wait.
+    // NOLINTNEXTLINE(modernize-loop-convert): another thread may open a device during a wait.
     for (size_t index = 0; index < context().openDevices.size(); ++index) {
       Device& device = *context().openDevices[index];
       device.finish();

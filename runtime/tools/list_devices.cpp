@@ -22,9 +22,9 @@ std::string settingsFor(const brook::Device& device) {
 }
 
 void printTable(std::span<const brook::Device> devices, const brook::Device* chosen) {
-  int width = std::strlen("device");
+  int width = static_cast<int>(std::strlen("device"));
   for (const brook::Device& device : devices) {
-    width = std::max<int>(width, std::strlen(device.name()));
+    width = std::max(width, static_cast<int>(std::strlen(device.name())));
   }
   const auto printRow = [&](char mark, const char* name, const char* kind, const char* settings) {
     std::printf("%c %-*s  %-6s  %s\n", mark, width, name, kind, settings);

@@ -6,6 +6,7 @@
 
 namespace brook::stdlib {
 
+// NOLINTNEXTLINE(cert-dcl50-cpp): the format is printf's.
 void refuse(Name name, const char* format, ...) {
   char reason[512];
   va_list arguments;

@@ -5,4 +5,4 @@
 #define BROOK_LINKAGE BROOK_API
 #define BROOK_PARAMETER(T) T
 #define BROOK_STREAM ::brook::stream
-BROOK_ALL_HOLES  // NOLINT(performance-unnecessary-value-param)
+BROOK_ALL_HOLES  // NOLINT(misc-use-internal-linkage): no header declares them.

@@ -32,6 +32,7 @@ TEST(Streams, AreCountedHandlesThatMemcpyCanMove) {
   ramp(7, b);
   EXPECT_EQ(valuesOf(alias), (Values{7, 8}));
   stream moved;
+  // NOLINTNEXTLINE(bugprone-undefined-memory-manipulation): as old programs do.
   std::memcpy(static_cast<void*>(&moved), &b, sizeof b);
   new (&b) stream;
   EXPECT_EQ(valuesOf(moved), (Values{7, 8}));
@@ -177,7 +178,7 @@ TEST(Vout, PadsTheLastRow) {
   repeat(zeros({2, 3}), pushed);
   EXPECT_EQ(pushed.shape(), (Shape{0, 3}));
 
-  const float odd = std::bit_cast<float>(0x3F800001);
+  const auto odd = std::bit_cast<float>(0x3F800001);
   keepEven(streamOf<float>({2, 2}, {odd, 2, odd, odd}), pushed);
   EXPECT_EQ(valuesOf<float>(pushed), (std::vector<float>{2, INFINITY}));
 }

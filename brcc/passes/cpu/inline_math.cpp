@@ -20,6 +20,7 @@ using std::numbers::log2e;
 constexpr int kFractionBits = 23;
 constexpr int kBias = 127;
 /// ln 2 in two parts. The first is short enough that its product with an exponent is exact.
+// NOLINTNEXTLINE(modernize-use-std-numbers): only its first bits.
 constexpr double kLn2High = 0.693359375;
 constexpr double kLn2Low = ln2 - kLn2High;
 

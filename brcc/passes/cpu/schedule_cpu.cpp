@@ -257,7 +257,7 @@ private:
       return bind(instruction.results, inlineBlock(instruction.blocks[1]));
     if (wrapped_.p && own_.contains(&instruction))
       return bind(instruction.results, moveOwnElement(instruction, mapPlane(own_[&instruction])));
-    if (const auto tap = plan_.taps.find(&instruction); wrapped_.p && tap != plan_.taps.end()) {
+    if (const auto* tap = plan_.taps.find(&instruction); wrapped_.p && tap != plan_.taps.end()) {
       return bind(instruction.results, taps_->load(instruction, mapPlane(tap->second), wrapped_.p,
                                                    position_[0], wrapped_.y));
     }

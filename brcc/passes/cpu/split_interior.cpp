@@ -64,7 +64,7 @@ public:
 
 private:
   Row(const Instruction& loop, int64_t step)
-      : position(loop.blocks[0].parameters[0]), step(step), body_(&loop.blocks[0]) {
+      : position(loop.blocks[0].parameters[0]), step(step), body_(&loop.blocks.front()) {
     walk(loop, [&](const Instruction& each) { inside_.insert(&each); });
   }
 

@@ -31,7 +31,7 @@ private:
     std::vector<std::jthread> helpers;
     try {
       while (helpers.size() + 1 < std::min<uint64_t>(count_, tasks)) helpers.emplace_back(work);
-    } catch (const std::exception&) {
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // Tasks have begun, so the threads that did start must do them all.
     }
     work();

@@ -75,9 +75,8 @@ const Adapter& findAdapter(const std::vector<Adapter>& adapters, std::string_vie
 
   // A number of three digits or more may be a model, such as 4090.
   size_t index = 0;
-  const char* end = wanted.data() + wanted.size();
-  const auto parsed = std::from_chars(wanted.data(), end, index);
-  const bool isNumber = parsed.ec == std::errc() && parsed.ptr == end;
+  const auto parsed = std::from_chars(wanted.data(), wanted.data() + wanted.size(), index);
+  const bool isNumber = parsed.ec == std::errc() && parsed.ptr == wanted.data() + wanted.size();
   if (isNumber && index < adapters.size()) return adapters[index];
   if (!isNumber || wanted.size() > 2) {
     for (const Adapter& adapter : adapters)
