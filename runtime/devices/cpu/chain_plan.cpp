@@ -20,7 +20,9 @@ constexpr double kCyclesPerMemoryByte = 1.0 / 5;
 constexpr double kImbalance = 0.1;
 
 /// The elements of a turn: enough to hide the cost of a call, while a few turns fit in the cache.
+/// Maps take short ones where memory would stand idle during the later steps.
 constexpr int64_t kMapTurn = 4096;
+constexpr int64_t kCachedMapTurn = 16384;
 constexpr int64_t kStencilTurn = 32768;
 /// A lap has this many times the rows that a value keeps, if there is room.
 constexpr int64_t kLapOverKept = 32;
@@ -68,10 +70,12 @@ public:
       }
     }
     if (found && (!best || found->first < best->time))
-      best = {layout_, found->second, found->first, memoryBytes_ > sharedBytes_ / 2};
+      best = {layout_, found->second, found->first, waitsForMemory()};
   }
 
 private:
+  bool waitsForMemory() const { return memoryBytes_ > sharedBytes_; }
+
   int64_t widthOf(int64_t boxes) const {
     const int64_t width = divideUp(layout_.width, boxes);
     return layout_.axis == 1 ? divideUp(width, kColumnAlignment) * kColumnAlignment : width;
@@ -80,7 +84,7 @@ private:
   /// The units that a turn must be a multiple of, and the elements that it should have.
   int64_t turnOf(int64_t boxWidth) const {
     const bool hasHalos = !std::ranges::all_of(chain_.steps, &Chain::Step::isLocal);
-    const int64_t elements = hasHalos ? kStencilTurn : kMapTurn;
+    const int64_t elements = hasHalos ? kStencilTurn : waitsForMemory() ? kMapTurn : kCachedMapTurn;
     if (!layout_.axis) return divideUp(elements, chain_.fold.unitLength) * chain_.fold.unitLength;
     int64_t unit = 1;
     for (const auto& [along, across, inner] : layout_.steps)
