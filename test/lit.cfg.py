@@ -41,10 +41,12 @@ config.available_features.update(levels)
 # Compiling is most of the suite's time, so by default it does only what its runs need. See
 # docs/testing.md.
 build_flags = []
+long_flags = []
 if config.is_thorough or "thorough" in parameters:
     config.available_features.add("thorough")
 else:
     build_flags = ["-O0", *(f"--isa={level}" for level in levels[-1:])]
+    long_flags = ["--gpu-form-on-driver"]
     config.environment["POCL_EXTRA_BUILD_FLAGS"] = "-cl-opt-disable"
 
 check_program = os.path.join(support, "check_program.py")
@@ -53,6 +55,8 @@ library = os.path.join(build, "lib")
 config.substitutions += [
     ("%python", shlex.quote(sys.executable)),
     ("%check-program", shlex.join([sys.executable, check_program, *build_flags])),
+    ("%slow-to-simulate", shlex.join(long_flags)),
+    ("%build-flags", shlex.join(build_flags)),
     (r"%build(?!-)", shlex.join(["brcc", "build", *build_flags])),
     ("%fuzz", shlex.join([sys.executable, fuzz])),
     ("%brook-source", shlex.quote(config.brook_source_dir)),

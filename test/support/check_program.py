@@ -60,6 +60,9 @@ def main() -> int:
     parser.add_argument(
         "--no-oclgrind", action="store_true", help="for a program too large to simulate"
     )
+    parser.add_argument(
+        "--gpu-form-on-driver", action="store_true", help="in place of Oclgrind, which is slower"
+    )
     arguments, flags = parser.parse_known_args()
     source = arguments.source.resolve()
     expected = source.with_suffix(".expected").read_text()
@@ -74,7 +77,10 @@ def main() -> int:
             check_run(device, [str(program)], device, program.parent, expected)
             for device in ("cpu", "opencl")
         ]
-        if not arguments.no_oclgrind:
+        if arguments.gpu_form_on_driver:
+            command = ["env", "BRT_OPENCL_FORM=gpu", str(program)]
+            results.append(check_run("gpu form", command, "opencl", program.parent, expected))
+        elif not arguments.no_oclgrind:
             results.append(check_gpu_form(program, expected))
     return 0 if all(results) else 1
 
