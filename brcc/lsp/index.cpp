@@ -136,8 +136,8 @@ Symbols Index::membersOf(const Symbol& owner) const {
   Symbols members;
   for (const Symbol& symbol : symbols_) {
     // A namespace can be opened again.
-    if (owner.kind == Kind::Namespace ? !symbol.isLocal() && symbol.space == space
-                                      : symbol.parent && &symbols_[*symbol.parent] == &owner) {
+    if ((owner.kind == Kind::Namespace && !symbol.isLocal() && symbol.space == space) ||
+        (symbol.parent && &symbols_[*symbol.parent] == &owner)) {
       members.push_back(&symbol);
     }
   }
@@ -213,10 +213,14 @@ Index::Type Index::typeOf(const Symbol& symbol) const {
   // The type of the last operand is a guess, but the only one for a body that does not parse.
   if (deduced == meanings_.types.end())
     return symbol.last > symbol.token + 2 ? typeEndingAt(symbol.last - 1) : Type();
+  return typeNamed(deduced->second);
+}
+
+Index::Type Index::typeNamed(llvm::StringRef name) const {
   for (const Symbol& type : symbols_) {
-    if (type.hasMembers() && type.space + type.name == deduced->second) return {&type};
+    if (type.hasMembers() && type.space + type.name == name) return {&type};
   }
-  return {nullptr, deduced->second};
+  return {nullptr, name.str()};
 }
 
 Index::Type Index::typeEndingAt(size_t token) const {
@@ -234,11 +238,18 @@ Index::Type Index::typeEndingAt(size_t token) const {
     // Most built-ins give the type of their last argument, as parentheses do.
     return type.symbol || !type.builtin.empty() || last.is("]") ? type : typeEndingAt(token - 1);
   }
+  if (last.is("this")) return typeNamed(llvm::StringRef(spaceAt(token)).rtrim(':'));
   if (tokens_[token - 1].is("indexof")) return {nullptr, "float4"};
   if (const Symbols named = resolve(token); !named.empty()) return typeOf(*named.front());
   if (isBuiltinType(last)) return {nullptr, last.text};
-  const std::string vector = last.isWord() ? builtinTypeBefore(token) : "";
-  return {nullptr, vector.empty() ? "" : withWidth(vector, last.text.size())};
+  return {nullptr, typeOfComponents(token)};
+}
+
+std::string Index::typeOfComponents(size_t token) const {
+  const llvm::StringRef letters = tokens_[token].text;
+  if (letters.empty() || letters.size() > 4 || !letters.ltrim("xyzwrgba").empty()) return "";
+  const std::string vector = builtinTypeBefore(token);
+  return vector.empty() ? "" : withWidth(vector, letters.size());
 }
 
 std::string Index::builtinTypeBefore(size_t token) const {

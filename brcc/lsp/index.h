@@ -46,6 +46,8 @@ public:
   std::vector<const Symbol*> candidatesAt(size_t token) const;
   /// The built-in type, such as "float3", of what stands before the `.` before a token.
   std::string builtinTypeBefore(size_t token) const;
+  /// "float2" for the last token of `v.xy`. Empty if that is no swizzle.
+  std::string typeOfComponents(size_t token) const;
   /// With the deduced type in place of `auto`.
   std::string signatureOf(const Symbol& symbol) const;
 
@@ -63,6 +65,7 @@ private:
   std::vector<const Symbol*> bestNamed(llvm::StringRef name,
                                        std::vector<const Symbol*> candidates) const;
   Type typeOf(const Symbol& symbol) const;
+  Type typeNamed(llvm::StringRef name) const;
   /// Of the expression or the name that ends with a token.
   Type typeEndingAt(size_t token) const;
 

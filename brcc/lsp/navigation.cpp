@@ -226,6 +226,8 @@ json::Value hover(const Query& query) {
     if (prose.empty()) prose = commentOn(index, *symbol);
   }
   const size_t token = index.tokenFrom(target.written->begin);
+  if (const std::string type = index.typeOfComponents(token); signatures.empty() && !type.empty())
+    signatures.push_back(type + ' ' + index.tokens()[token].text);
   if (signatures.empty() && !index.tokens()[token - 1].isOneOf({".", "->"})) {
     for (const Word& word : vocabulary()) {
       if (!target.written->is(word.name) || word.description.empty()) continue;

@@ -7,8 +7,8 @@ namespace {
 
 bool isQualifier(const Token& token) {
   return token.isOneOf({"const", "constexpr", "static", "inline", "extern", "volatile", "register",
-                        "typedef", "explicit", "virtual", "mutable", "thread_local", "kernel",
-                        "reduce", "out", "iter", "vout", "shared"});
+                        "typedef", "explicit", "friend", "virtual", "mutable", "thread_local",
+                        "kernel", "reduce", "out", "iter", "vout", "shared"});
 }
 
 size_t afterAngles(const TokenView& tokens, size_t index) {

@@ -81,12 +81,12 @@ private:
     openLocals_.resize(count);
   }
 
-  /// Where `symbol` has its own members, under its name if it has one.
   Context inside(size_t symbol, Level level) const {
-    const std::string& name = symbols_[symbol].name;
-    const bool isTransparent = name.empty() && level == Level::File;
-    return {level, isTransparent ? context_.space : context_.space + name + "::", symbol};
+    return {level, context_.space + symbols_[symbol].name + "::", symbol};
   }
+
+  /// For members that can be named without their owner.
+  Context around(size_t symbol) const { return {context_.level, context_.space, symbol}; }
 
   /// Takes the closing brace. What has none is taken to include the place where it was given up.
   size_t closeBrace() { return take("}") ? next_ : next_ + 1; }
@@ -107,13 +107,15 @@ private:
       return true;
     }
     const size_t first = next_;
+    const bool isInline = peek(1).is("namespace") && take("inline");
     if (!take("namespace")) return false;
     if (peek(1).is("=")) return readAlias(first);
     const llvm::SaveAndRestore outer(context_);
     const size_t outermost = symbols_.size();
     for (; isName(peek()); take("::")) {
       add(Kind::Namespace, next_, first, "namespace " + context_.space + peek().text);
-      context_ = inside(symbols_.size() - 1, Level::File);
+      const size_t symbol = symbols_.size() - 1;
+      context_ = isInline ? around(symbol) : inside(symbol, Level::File);
       ++next_;
     }
     const size_t end = symbols_.size();
@@ -223,6 +225,7 @@ private:
     const bool isScoped = isEnum && tokens_[keyword + 1].isOneOf({"class", "struct"});
     const size_t name = afterSpecifiers(tokens_, keyword + (isScoped ? 2 : 1));
     size_t open = isName(tokens_[name]) ? name + 1 : name;
+    if (tokens_[open].is("final")) ++open;
     if (tokens_[open].is(":")) {
       while (!tokens_[open].isEnd() && !tokens_[open].isOneOf({"{", ";", "}"})) ++open;
     }
@@ -232,10 +235,8 @@ private:
     add(isEnum ? Kind::Enum : Kind::Struct, name, first, tokens_.spell(keyword, open));
     next_ = open + 1;
     {
-      const Context members = inside(symbol, Level::Struct);
-      const bool spills = isEnum && !isScoped;
       const llvm::SaveAndRestore enter(
-          context_, spills ? Context{context_.level, context_.space, symbol} : members);
+          context_, isEnum && !isScoped ? around(symbol) : inside(symbol, Level::Struct));
       isEnum ? readEnumerators() : readMembers();
     }
     symbols_[symbol].last = closeBrace();

@@ -11,9 +11,9 @@ PROGRAM = """\
 #define GAIN(v) (2 * (v))
 namespace sim {
 /// A point mass.
-struct Body { float3 place; float mass; };
+struct Body final { float3 place; float mass; };
 enum class Kind { Air, Rock };
-kernel float weigh(Body body) { return body.mass; }
+inline namespace v1 { kernel float weigh(Body body) { return body.mass; } }
 }
 typedef struct { sim::Body first; int count; } Pair;
 const float kScale = 0.5f;
@@ -174,8 +174,13 @@ class Names(Session):
             ("(sum.", "(s$um.", "Pair sum"),
             ("(kScale", "($kScale", "const float kScale = 0.5f"),
             ("= GAIN", "= $GAIN", "#define GAIN(v) (2 * (v))"),
+            ("body.mass", "body.place.x$y.x", "float2 xy"),
             ("clamp", "cl$amp", "T clamp(T x, T low, T high)"),
-            ("(Body", "($Body", "struct Body {\n  float3 place;\n  float mass;\n}\n\nA point mass."),
+            (
+                "(Body",
+                "($Body",
+                "struct Body final {\n  float3 place;\n  float mass;\n}\n\nA point mass.",
+            ),
         ]:
             shown = self.ask("hover", PROGRAM.replace(old, new))["contents"]["value"]
             self.assertIn(expected, shown)
@@ -202,7 +207,7 @@ class Names(Session):
             ("p.first.place.$\n  p.count = 1;\n}", ["x", "y", "z", "xy", "xyz"]),
             ("auto q = p.first; q.place.xy.$", ["x", "y", "xy"]),
             ("GAIN(p.$)", ["first", "count"]),
-            ("sim::$", ["Body", "Kind", "weigh"]),
+            ("sim::$", ["Body", "Kind", "v1", "weigh"]),
             ("sim::Kind::$", ["Air", "Rock"]),
         ]:
             head = "kernel void m(Pair p<>, Pair all[]) {\n  "
@@ -211,20 +216,24 @@ class Names(Session):
     def test_signature_help(self) -> None:
         shown = self.ask("signatureHelp", PROGRAM + "int main() { k(f(1, 2), $")
         [signature] = shown["signatures"]
-        self.assertEqual(signature["parameters"][shown["activeParameter"]]["label"], "float table[]")
+        self.assertEqual(
+            signature["parameters"][shown["activeParameter"]]["label"], "float table[]"
+        )
 
     def test_outline(self) -> None:
         text = PROGRAM.replace("return p; }", "if (p") + "int main() { int local; "
         flat = self.client.ask("documentSymbol", self.open(text))
-        self.assertIn(("mass", "Body"), [(each["name"], each.get("containerName")) for each in flat])
+        self.assertIn(
+            ("mass", "Body"), [(each["name"], each.get("containerName")) for each in flat]
+        )
         nests = {"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}}
         self.client = self.start(capabilities={"textDocument": nests})
         top = self.client.ask("documentSymbol", self.open(text))
         self.assertEqual(
             [each["name"] for each in top],
-            "sim Pair kScale twice twice twice operator+ same k main".split(),
+            ["sim", "Pair", "kScale", "twice", "twice", "twice", "operator+", "same", "k", "main"],
         )
-        self.assertEqual([each["name"] for each in top[0]["children"]], ["Body", "Kind", "weigh"])
+        self.assertEqual([each["name"] for each in top[0]["children"]], ["Body", "Kind", "v1"])
         self.assertEqual(top[-2]["selectionRange"], span(text, "k", "kernel void"))
         self.assertEqual(top[-1]["children"], [])
 
