@@ -1,5 +1,6 @@
 #include "codegen/embed.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -15,6 +16,10 @@ using llvm::object::ELFSymbolRef;
 bool isLoaded(ELFSectionRef section) {
   return section.getType() == llvm::ELF::SHT_PROGBITS &&
          (section.getFlags() & llvm::ELF::SHF_ALLOC) && cantFail(section.getName()) != ".eh_frame";
+}
+
+bool isDebugInformation(ELFSectionRef section) {
+  return cantFail(section.getName()).starts_with(".debug_");
 }
 
 void printBytes(llvm::StringRef bytes, llvm::raw_ostream& out) {
@@ -35,9 +40,8 @@ public:
       : object_(object), prefix_(prefix), out_(out) {}
 
   void printSection(ELFSectionRef section) {
-    out_ << ".pushsection " << (section.isText() ? ".text" : ".rodata") << "\n.balign "
-         << section.getAlignment().value() << '\n'
-         << label(section) << ':';
+    openSection(section);
+    out_ << "\n.balign " << section.getAlignment().value() << '\n' << label(section) << ':';
     printBytes(cantFail(section.getContents()), out_);
     for (const ELFSectionRef table : object_.sections()) {
       if (cantFail(table.getRelocatedSection()) == llvm::object::section_iterator(section)) {
@@ -55,6 +59,21 @@ public:
   }
 
 private:
+  /// Code with debug information gets sections of its own, or the C++ compiler's would claim its
+  /// addresses. They form a group, of which the linker keeps one copy.
+  void openSection(ELFSectionRef section) {
+    const llvm::StringRef name = isDebugInformation(section) ? cantFail(section.getName())
+                                 : section.isText()          ? ".text"
+                                                             : ".rodata";
+    out_ << ".pushsection " << name;
+    if (llvm::none_of(object_.sections(), isDebugInformation)) return;
+    // The assembler makes these two itself, in the first section of that name.
+    if (name == ".debug_line" || name == ".debug_frame")
+      out_ << "\n.popsection\n.pushsection " << name;
+    const char* flags = section.isText() ? "axG" : isLoaded(section) ? "aG" : "G";
+    out_ << formatv(",\"{0}\",%progbits,{1},comdat", flags, prefix_);
+  }
+
   std::string label(llvm::object::SectionRef section) const {
     return formatv(".L{0}_{1}", prefix_, section.getIndex());
   }
@@ -91,7 +110,7 @@ std::string embedObject(llvm::StringRef object, llvm::StringRef prefix) {
   // Link-time optimisation puts the `asm` of several files into one.
   out << formatv(".ifndef .L{0}\n.set .L{0},1\n", prefix);
   for (const ELFSectionRef section : elf.sections()) {
-    if (isLoaded(section)) embedder.printSection(section);
+    if (isLoaded(section) || isDebugInformation(section)) embedder.printSection(section);
   }
   for (const ELFSymbolRef symbol : elf.symbols()) {
     if (symbol.getELFType() == llvm::ELF::STT_FUNC &&

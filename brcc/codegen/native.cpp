@@ -48,12 +48,8 @@ void runClang(llvm::StringRef source, std::vector<const char*> flags,
   }
 }
 
-}  // namespace
-
-llvm::ArrayRef<Level> hostLevels() { return kLevels; }
-
-std::string compileNative(llvm::StringRef source, const Level& level, NativeOutput output,
-                          bool fastMath) {
+std::unique_ptr<llvm::Module> translate(llvm::StringRef source, const Level& level, bool fastMath,
+                                        llvm::LLVMContext& context) {
   // Clang looks the target up too, and must not find one that another thread is still registering.
   [[maybe_unused]] static const bool kIsReady = !llvm::InitializeNativeTarget() &&
                                                 !llvm::InitializeNativeTargetAsmPrinter() &&
@@ -79,9 +75,25 @@ std::string compileNative(llvm::StringRef source, const Level& level, NativeOutp
   if (llvm::Triple(triple).isAArch64()) llvm::append_values(flags, "-target-feature", "+neon");
   flags.push_back(fastMath ? "-cl-unsafe-math-optimizations"
                            : "-cl-fp32-correctly-rounded-divide-sqrt");
-  clang::EmitLLVMOnlyAction action;
+  clang::EmitLLVMOnlyAction action(&context);
   runClang(source, flags, action);
-  return optimizeAndEmit(*action.takeModule(), level, output);
+  return action.takeModule();
+}
+
+}  // namespace
+
+llvm::ArrayRef<Level> hostLevels() { return kLevels; }
+
+std::string compileNative(llvm::StringRef source, const Level& level, NativeOutput output,
+                          bool fastMath) {
+  llvm::LLVMContext context;
+  return optimizeAndEmit(*translate(source, level, fastMath, context), level, output);
+}
+
+std::string compileUnoptimized(llvm::StringRef source, const Level& level, bool fastMath,
+                               llvm::function_ref<void(llvm::Module&)> describe) {
+  llvm::LLVMContext context;
+  return emitUnoptimized(*translate(source, level, fastMath, context), level, describe);
 }
 
 void checkOpenCl(llvm::StringRef source) {

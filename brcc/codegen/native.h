@@ -2,9 +2,14 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <string>
+
+namespace llvm {
+class Module;
+}
 
 namespace brcc::codegen {
 
@@ -24,9 +29,13 @@ llvm::ArrayRef<Level> hostLevels();
 
 enum class NativeOutput : uint8_t { Object, Assembly };
 
-/// An error in the source is an internal error. These two may run on several threads at once.
+/// An error in the source is an internal error. These may run on several threads at once.
 std::string compileNative(llvm::StringRef source, const Level& level, NativeOutput output,
                           bool fastMath);
+/// An object with the instructions of the source, in their order. `describe` adds debug
+/// information, once the helper functions are inlined.
+std::string compileUnoptimized(llvm::StringRef source, const Level& level, bool fastMath,
+                               llvm::function_ref<void(llvm::Module&)> describe);
 /// Checks a program as OpenCL C 1.2, so that no driver is the first to meet an error in it.
 void checkOpenCl(llvm::StringRef source);
 

@@ -38,7 +38,7 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const std::string& triple, const
       target->createTargetMachine(triple, level.cpu, "", options, llvm::Reloc::PIC_));
 }
 
-void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
+void optimize(llvm::Module& module, llvm::TargetMachine& machine, llvm::StringRef pipeline) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
@@ -51,27 +51,38 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
   llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
+  llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
+}
+
+std::string emit(llvm::Module& module, llvm::TargetMachine& machine, NativeOutput output) {
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+  machine.addPassesToEmitFile(passes, stream, nullptr,
+                              output == NativeOutput::Assembly ? llvm::CodeGenFileType::AssemblyFile
+                                                               : llvm::CodeGenFileType::ObjectFile);
+  passes.run(module);
+  return std::string(bytes);
 }
 
 }  // namespace
 
 std::string optimizeAndEmit(llvm::Module& module, const Level& level, NativeOutput output) {
   const std::unique_ptr<llvm::TargetMachine> machine = machineFor(module.getTargetTriple(), level);
-  optimize(module, *machine);
+  optimize(module, *machine, kPipeline);
   for (llvm::Function& function : module) splitLongBlocks(function);
+  return emit(module, *machine, output);
+}
 
-  llvm::SmallString<0> bytes;
-  llvm::raw_svector_ostream stream(bytes);
-  llvm::legacy::PassManager passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
-  machine->addPassesToEmitFile(passes, stream, nullptr,
-                               output == NativeOutput::Assembly
-                                   ? llvm::CodeGenFileType::AssemblyFile
-                                   : llvm::CodeGenFileType::ObjectFile);
-  passes.run(module);
-  return std::string(bytes);
+std::string emitUnoptimized(llvm::Module& module, const Level& level,
+                            llvm::function_ref<void(llvm::Module&)> describe) {
+  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(module.getTargetTriple(), level);
+  machine->setOptLevel(llvm::CodeGenOptLevel::None);
+  optimize(module, *machine, "always-inline,function(sroa),globaldce");
+  describe(module);
+  return emit(module, *machine, NativeOutput::Object);
 }
 
 }  // namespace brcc::codegen

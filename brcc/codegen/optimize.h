@@ -3,13 +3,11 @@
 
 #include "codegen/native.h"
 
-namespace llvm {
-class Module;
-}
-
 namespace brcc::codegen {
 
 /// An object file, or its assembly text. May run on several threads at once.
 std::string optimizeAndEmit(llvm::Module& module, const Level& level, NativeOutput output);
+std::string emitUnoptimized(llvm::Module& module, const Level& level,
+                            llvm::function_ref<void(llvm::Module&)> describe);
 
 }  // namespace brcc::codegen

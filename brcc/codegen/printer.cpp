@@ -1,8 +1,11 @@
 #include "codegen/printer.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/SaveAndRestore.h>
+
+#include "debug/annotations.h"
 
 namespace brcc::codegen {
 namespace {
@@ -116,11 +119,22 @@ void Printer::instruction(const Instruction& instruction, const Instruction* own
     assign(owner->results, llvm::ArrayRef(instruction.operands).drop_front());
     line() << "if (" << use(instruction.operands[0]) << ") " << exit_ << ";\n";
     return;
+  case Op::Observe: return observe(instruction);
   case Op::Barrier: line() << "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n"; return;
   default:
     instruction.memory ? memory(instruction)
                        : define(instruction.results[0], expression(instruction));
   }
+}
+
+void Printer::observe(const Instruction& event) {
+  std::vector<std::string> operands = uses(event.operands);
+  if (const Memory* buffer = event.memory) {
+    operands.push_back(formatv("(ulong){0} + {1} * {2}", nameOf(*buffer),
+                               std::exchange(operands[1], "0"), buffer->elementSize));
+  }
+  operands.resize(3, "0");
+  line() << debug::kObserverName << '(' << llvm::join(operands, ", ") << ");\n";
 }
 
 void Printer::flatIf(const Instruction& branch) {

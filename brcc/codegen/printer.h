@@ -43,6 +43,7 @@ private:
 
   void block(const ir::Block& block, const ir::Instruction* owner);
   void instruction(const ir::Instruction& instruction, const ir::Instruction* owner);
+  void observe(const ir::Instruction& event);
   void flatIf(const ir::Instruction& branch);
   void loop(const ir::Instruction& loop);
   std::string newLabel() { return "label" + std::to_string(nameCount_++); }

@@ -3,6 +3,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 
 #include "driver/compile.h"
 #include "driver/module.h"
@@ -15,6 +16,16 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
+
+CommandLine inGdb(const CommandLine& program) {
+  CommandLine command = {"gdb", "-quiet"};
+  // No other device can stop in a kernel.
+  if (!llvm::sys::Process::GetEnv("BRT_RUNTIME"))
+    command.insert(command.end(), {"-ex", "set environment BRT_RUNTIME cpu"});
+  command.emplace_back("--args");
+  llvm::append_range(command, program);
+  return command;
+}
 
 /// Programs are not cached but linked anew, so no key needs the user's libraries and objects.
 std::optional<Cache> openCache(const Options& options, const Installation& installation,
@@ -57,6 +68,7 @@ public:
 
     CommandLine command = {path::has_parent_path(program) ? program : "./" + program};
     llvm::append_range(command, options_.programArguments);
+    if (options_.runsInGdb) command = inGdb(command);
     return runCommands({command}, options_.isVerbose, diagnostics_);
   }
 

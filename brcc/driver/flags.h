@@ -17,7 +17,8 @@ enum Audience : uint8_t {
   ForAll = llvm::opt::DefaultVis,
   ForModule = ForAll << 1U,
   ForPrograms = ForAll << 2U,
-  ForLsp = ForAll << 3U,
+  ForRun = ForAll << 3U,
+  ForLsp = ForAll << 4U,
 };
 
 class Table : public llvm::opt::GenericOptTable {

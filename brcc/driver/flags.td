@@ -4,6 +4,7 @@ include "llvm/Option/OptParser.td"
 // The commands that know a flag, where not all do.
 def ForModule : OptionVisibility;
 def ForPrograms : OptionVisibility;
+def ForRun : OptionVisibility;
 def ForLsp : OptionVisibility;
 
 // The help lists groups by their titles, in alphabetical order.
@@ -43,6 +44,8 @@ let Group = Common in {
       "print the kernels as ast, ir, opencl or asm, and write nothing">;
   defm Isa : Long<"isa", "LIST",
       "make machine code only for these of sse, avx2 and avx512, or none">;
+  def Debug : Joined<["-"], "g">, MetaVarName<"[LEVEL]">,
+      HelpText<"let a debugger stop in kernels, and show their variables">;
   def NoFma : Switch<"no-fma", "never fuse a multiply with an add">;
   def FastMath : Switch<"fast-math", "allow faster arithmetic that is not IEEE">;
   def ShaderMath : Switch<"shader-math",
@@ -52,6 +55,7 @@ let Group = Common in {
   def Remarks : Switch<"remarks", "say what keeps kernels from running at full speed">;
   defm PrintAfter : Long<"print-after", "LIST", "print the IR that these passes leave, or all">;
   def TimePasses : Switch<"time-passes", "print the time that each pass takes">;
+  def Gdb : Switch<"gdb", "make run start the program in gdb, with -g">, Visibility<[ForRun]>;
   def NoCache : Switch<"no-cache", "make run rebuild everything, and keep nothing">;
   def Werror : Flag<["-"], "Werror">, HelpText<"treat brcc's warnings as errors">;
   def Help : Switch<"help", "print this text">;
@@ -87,7 +91,7 @@ let Visibility = [ForPrograms] in {
   def LibraryFolder : JoinedOrSeparate<["-"], "L">, Group<Linker>;
   def ForLinker : Joined<["-"], "Wl,">, Group<Linker>;
   def Pthread : Flag<["-"], "pthread">, Group<Compiler>;
-  foreach letter = ["O", "g", "f", "m", "W"] in
+  foreach letter = ["O", "f", "m", "W"] in
     def Compiler_ # letter : Joined<["-"], letter>, Group<Compiler>;
 }
 

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Regex.h>
 
 #include "driver/flags.h"
 #include "passes/pass_names.h"
@@ -15,6 +16,7 @@ namespace {
 
 using llvm::StringRef;
 using llvm::opt::Arg;
+using llvm::opt::Visibility;
 
 class Parser {
 public:
@@ -52,12 +54,14 @@ private:
     ++next_;
   }
 
-  llvm::opt::Visibility visibility() const {
-    const unsigned own = linksProgram()                        ? flags::ForPrograms
-                         : options_.command == Command::Module ? flags::ForModule
-                         : options_.command == Command::Lsp    ? flags::ForLsp
-                                                               : flags::ForAll;
-    return llvm::opt::Visibility(flags::ForAll | own);
+  Visibility visibility() const {
+    switch (options_.command) {
+    case Command::Build: return Visibility(flags::ForAll | flags::ForPrograms);
+    case Command::Run: return Visibility(flags::ForAll | flags::ForPrograms | flags::ForRun);
+    case Command::Module: return Visibility(flags::ForAll | flags::ForModule);
+    case Command::Lsp: return Visibility(flags::ForAll | flags::ForLsp);
+    default: return Visibility(flags::ForAll);
+    }
   }
 
   void readArgument() {
@@ -92,7 +96,7 @@ private:
     const Arg& written = argument.getAlias() ? *argument.getAlias() : argument;
     const StringRef name = written.getSpelling().rtrim('=');
     const StringRef value = argument.getNumValues() == 0 ? "" : argument.getValue();
-    if (argument.getNumValues() != 0 && value.empty())
+    if (argument.getNumValues() != 0 && value.empty() && !option.matches(flags::Debug))
       return diagnostics_.report({}, Diag::FlagNeedsValue, name);
     if (option.matches(flags::Linker)) return options_.linkerFlags.push_back((name + value).str());
     if (option.matches(flags::Depfile)) {
@@ -123,6 +127,11 @@ private:
     case flags::HostFlags: readHostFlags(value); break;
 
     case flags::Isa: readLevels(value); break;
+    case flags::Debug: readDebugFlag(("-g" + value).str()); break;
+    case flags::Gdb:
+      options_.runsInGdb = true;
+      readDebugFlag("-g");
+      break;
     case flags::NoFma: options_.kernels.fuseMultiplyAdd = false; break;
     case flags::FastMath: options_.kernels.fastMath = true; break;
     case flags::ShaderMath: options_.kernels.shaderMath = true; break;
@@ -165,6 +174,17 @@ private:
     return true;
   }
 
+  void readDebugFlag(StringRef flag) {
+    followDebugFlag(flag);
+    if (links()) options_.compilerFlags.push_back(flag.str());
+  }
+
+  /// Others that start alike, such as `-gz`, only say how the information is kept.
+  void followDebugFlag(StringRef flag) {
+    if (llvm::Regex("^-g((gdb|lldb)?[0-3]?|dwarf(-[2-5])?|line-tables-only)$").match(flag))
+      options_.kernels.isDebuggable = !flag.ends_with("0");
+  }
+
   void undefine(StringRef name) {
     options_.language.undefine(name);
     if (links()) options_.compilerFlags.push_back("-U" + name.str());
@@ -176,6 +196,7 @@ private:
     llvm::SmallVector<StringRef> flags;
     llvm::SplitString((*file)->getBuffer(), flags, "\r\n");
     options_.language.followCompiler(flags);
+    for (const StringRef flag : flags) followDebugFlag(flag);
     llvm::append_range(options_.translationFlags, flags);
   }
 

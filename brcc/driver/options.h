@@ -45,6 +45,7 @@ struct Options {
   bool onlyParses = false;
   bool isVerbose = false;
   bool usesCache = true;
+  bool runsInGdb = false;
   std::vector<std::string> printedPasses;
   bool timesPasses = false;
   /// As written, every flag that may change a translation. They are part of its key in the cache.

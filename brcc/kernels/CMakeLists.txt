@@ -24,7 +24,8 @@ file(CONFIGURE OUTPUT ${generated}/codegen/library_sources.inc
 
 file(GLOB sources CONFIGURE_DEPENDS
   ${brcc}/syntax/*.cpp ${brcc}/sema/*.cpp ${brcc}/ir/*.cpp ${brcc}/lower/*.cpp
-  ${brcc}/analysis/*.cpp ${brcc}/passes/*.cpp ${brcc}/passes/*/*.cpp ${brcc}/codegen/*.cpp *.cpp)
+  ${brcc}/analysis/*.cpp ${brcc}/passes/*.cpp ${brcc}/passes/*/*.cpp ${brcc}/codegen/*.cpp
+  ${brcc}/debug/*.cpp *.cpp)
 add_library(brcc_kernels STATIC ${sources} ${BISON_parser_OUTPUTS} ${generated}/syntax/lexer.cpp)
 target_include_directories(brcc_kernels SYSTEM PRIVATE ${generated})
 target_link_libraries(brcc_kernels PUBLIC brcc_support PRIVATE ${CLANG_CPP_LIBRARY})

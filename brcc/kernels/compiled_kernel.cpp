@@ -50,12 +50,15 @@ CompiledKernel::CompiledKernel(const sema::Function& function, std::string id,
               diagnostics} {
   context_.setPassLog(options.passLog);
   if (!reducer_) {
-    add(Use::Main, "", lower::lowerMap(kernel_));
-    if (layout_.find(Role::Cursors)) add(Use::Helper, "_count", lower::lowerPushCount(kernel_));
+    add(Use::Main, "", lower::lowerMap);
+    if (layout_.find(Role::Cursors)) {
+      const ir::Function count = prepared(lower::lowerPushCount(kernel_));
+      add(Use::Helper, "_count", count, count);
+    }
   } else if (termsOf(reducer_)) {
     addTermEntries();
   } else if (hasOperatorParameters(function)) {
-    add(Use::Main, "", lower::lowerFold(kernel_));
+    add(Use::Main, "", lower::lowerFold);
     if (reducer_->joinsElements) addOperatorGroup();
   }
   if (hasFailed() || entries_.empty()) return;
@@ -77,24 +80,26 @@ ir::Function CompiledKernel::prepared(ir::Function lowered) const {
 }
 
 void CompiledKernel::add(Use use, const char* suffix, const ir::Function& forGpu,
-                         const ir::Function& forCpu) {
+                         const ir::Function& forCpu, Lowering lowerAgain) {
   if (hasFailed()) return;
-  entries_.push_back({use, "brook_" + id_ + suffix, forGpu, forCpu, ir::costOf(forCpu.body)});
+  entries_.push_back({use, "brook_" + id_ + suffix, forGpu, forCpu, ir::costOf(forCpu.body),
+                      std::move(lowerAgain)});
 }
 
-void CompiledKernel::add(Use use, const char* suffix, ir::Function lowered) {
-  lowered = prepared(std::move(lowered));
-  add(use, suffix, lowered, lowered);
+void CompiledKernel::add(Use use, const char* suffix, const Lowering& lowering) {
+  const ir::Function lowered = prepared(lowering(kernel_));
+  add(use, suffix, lowered, lowered, lowering);
 }
 
 void CompiledKernel::addOperatorGroup() {
   if (hasFailed()) return;
   const ir::Function forGpu =
       prepared(lower::lowerGroupFold(kernel_, gpuFoldGroup(*layout_.find(Role::Accumulator))));
-  const ir::Function forCpu = prepared(lower::lowerGroupFold(kernel_, kCpuFoldGroup));
+  const Lowering onCpu = [](auto& kernel) { return lower::lowerGroupFold(kernel, kCpuFoldGroup); };
+  const ir::Function forCpu = prepared(onCpu(kernel_));
   // A group holds the arrays of every join for every item. Without this entry, `main` does all.
   if (!hasFailed() && passes::stackBytes(forCpu) <= limits::kStackBytes)
-    add(Use::Helper, "_group", forGpu, forCpu);
+    add(Use::Helper, "_group", forGpu, forCpu, onCpu);
 }
 
 void CompiledKernel::addTermEntries() {
@@ -102,15 +107,19 @@ void CompiledKernel::addTermEntries() {
   if (hasFailed()) return;
   if (layout_.find(Role::Gather))
     findFootprints(prepared(lower::lowerElement(kernel_, brook::abi::kMaxRank)));
-  add(Use::Main, "", lower::lowerTerms(kernel_, cost));
-  const ir::Function forCpu = prepared(lower::lowerGroupTerms(kernel_, kCpuFoldGroup, cost));
+  add(Use::Main, "", [cost](auto& kernel) { return lower::lowerTerms(kernel, cost); });
+  const auto inGroupsOf = [cost](uint32_t size) -> Lowering {
+    return [=](auto& kernel) { return lower::lowerGroupTerms(kernel, size, cost); };
+  };
+  const ir::Function forCpu = prepared(inGroupsOf(kCpuFoldGroup)(kernel_));
   if (hasFailed()) return;
   // A group holds the arrays of every item.
   if (passes::stackBytes(forCpu) <= limits::kStackBytes) {
     const uint32_t size = gpuFoldGroup(*layout_.find(Role::PartialsOut));
-    add(Use::Helper, "_group", prepared(lower::lowerGroupTerms(kernel_, size, cost)), forCpu);
+    add(Use::Helper, "_group", prepared(inGroupsOf(size)(kernel_)), forCpu,
+        inGroupsOf(kCpuFoldGroup));
   } else {
-    add(Use::Helper, "_group", lower::lowerGroupTerms(kernel_, 1, cost));
+    add(Use::Helper, "_group", inGroupsOf(1));
   }
   // Partial results are few, and mostly lie along x, where lanes would only gather them. A group of
   // one keeps the CPU's code short.
@@ -119,7 +128,7 @@ void CompiledKernel::addTermEntries() {
   withoutLanes.group = {1, 1, 1};
   add(Use::Join, "_join", join, withoutLanes);
   for (Entry& entry : entries_) entry.cost = cost;
-  if (hasOperatorParameters(function_)) add(Use::InOrder, "_in_order", lower::lowerFold(kernel_));
+  if (hasOperatorParameters(function_)) add(Use::InOrder, "_in_order", lower::lowerFold);
 }
 
 void CompiledKernel::findFootprints(const ir::Function& instance) {
@@ -245,6 +254,15 @@ std::vector<codegen::EntryPoint> CompiledKernel::compileNative(const passes::Tar
                 [&] { exclusive = passes::ownAccumulators(exclusive, accumulated_); });
   compiled.push_back({exclusiveSymbol(), std::move(exclusive)});
   return compiled;
+}
+
+codegen::EntryPoint CompiledKernel::compileForDebugger(const Entry& entry, bool fastMath,
+                                                       debug::Annotations& annotations) {
+  lower::Kernel observed = kernel_;
+  observed.annotations = &annotations;
+  const ir::Function function = prepared(entry.lowerAgain(observed));
+  return {entry.symbol,
+          hasFailed() ? function : passes::compileForDebugger(function, entry.forCpu, fastMath)};
 }
 
 bool CompiledKernel::reads(const lower::Slot& slot) const {

@@ -1,6 +1,7 @@
 // One kernel that the host can call, lowered and ready to be compiled for each form.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -18,6 +19,8 @@ public:
   /// The members of brook::abi::Kernel.
   enum class Use : uint8_t { Main, Helper, Join, InOrder };
 
+  using Lowering = std::function<ir::Function(const lower::Kernel&)>;
+
   struct Entry {
     Use use;
     /// Its name in every form.
@@ -26,6 +29,8 @@ public:
     ir::Function forGpu;
     ir::Function forCpu;
     uint64_t cost;
+    /// What gave `forCpu`. Empty if a debugger has no reason to stop in it.
+    Lowering lowerAgain = {};
     /// Known once the GPU form is compiled.
     std::array<uint32_t, 3> gpuGroup{};
     uint32_t sharedBytes = 0;
@@ -59,6 +64,10 @@ public:
   /// With the exclusive form, which drivers do not run.
   std::vector<codegen::EntryPoint> compileNative(const passes::Target& target);
 
+  /// For an entry that has `lowerAgain`.
+  codegen::EntryPoint compileForDebugger(const Entry& entry, bool fastMath,
+                                         debug::Annotations& annotations);
+
   /// The scatters that its main entry has an exclusive form for. See Note [Accumulated scatters].
   const analysis::Accumulated& accumulated() const { return accumulated_; }
   std::string exclusiveSymbol() const { return entries_[0].symbol + "_exclusive"; }
@@ -73,8 +82,9 @@ public:
 private:
   bool hasFailed() const { return kernel_.diagnostics.errorCount() != errorsBefore_; }
   ir::Function prepared(ir::Function lowered) const;
-  void add(Use use, const char* suffix, const ir::Function& forGpu, const ir::Function& forCpu);
-  void add(Use use, const char* suffix, ir::Function lowered);
+  void add(Use use, const char* suffix, const ir::Function& forGpu, const ir::Function& forCpu,
+           Lowering lowerAgain = {});
+  void add(Use use, const char* suffix, const Lowering& lowering);
   void addOperatorGroup();
   void addTermEntries();
   std::vector<codegen::EntryPoint> compileForCpu(passes::Target target);

@@ -20,6 +20,9 @@ constexpr const char* kScalarNames[] = {"Bool",   "Char",  "UChar",      "Short"
                                         "Int",    "UInt",  "Long",       "ULong", "Float",
                                         "Double", "Fixed", "ShortFixed", "Half"};
 
+constexpr const char* kNativeDeclaration =
+    R"(extern "C" __attribute__((visibility("hidden"))) ::brook::abi::NativeFunction )";
+
 std::string quoted(llvm::StringRef text) {
   std::string escaped;
   llvm::raw_string_ostream(escaped).write_escaped(text);
@@ -51,6 +54,24 @@ std::vector<std::string> nativeSymbols(const CompiledKernel& kernel) {
   for (const CompiledKernel::Entry& entry : kernel.entries()) symbols.push_back(entry.symbol);
   if (!kernel.accumulated().empty()) symbols.push_back(kernel.exclusiveSymbol());
   return symbols;
+}
+
+std::string debugFunctions(const DebugForms& forms, const std::string& symbol) {
+  const auto found = forms.functions.find(symbol);
+  if (found == forms.functions.end()) return "";
+  std::string list;
+  for (const std::string& function : found->second)
+    list += (function.empty() ? "nullptr" : function) + ", ";
+  return list;
+}
+
+void printDebugForms(const DebugForms& forms, llvm::raw_ostream& out) {
+  for (const std::string& assembly : forms.assemblies) out << "__asm__(" << raw(assembly) << ");\n";
+  for (const auto& [symbol, functions] : forms.functions) {
+    for (const std::string& function : functions) {
+      if (!function.empty()) out << kNativeDeclaration << function << ";\n";
+    }
+  }
 }
 
 class DescriptorPrinter {
@@ -156,10 +177,11 @@ private:
         formatv("{0}, {1}, {2}, {3}, {4}, {5}", entry->sharedBytes, entry->privateBytes,
                 named(entry->leanSymbol), named(entry->denseSymbol), entry->denseWidth,
                 named(entry->stepSymbol));
-    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u, {5}, {{{6}}, {{{7}}}", quoted(entry->symbol),
-                   braced(entry->gpuGroup), braced(entry->forCpu.group), functions(entry->symbol),
-                   std::min<uint64_t>(entry->cost, UINT32_MAX),
-                   passes::preferredRows(entry->forCpu), exclusive, gpu);
+    return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u, {5}, {{{6}}, {{{7}}, {{{8}}}",
+                   quoted(entry->symbol), braced(entry->gpuGroup), braced(entry->forCpu.group),
+                   functions(entry->symbol), std::min<uint64_t>(entry->cost, UINT32_MAX),
+                   passes::preferredRows(entry->forCpu), exclusive, gpu,
+                   debugFunctions(module_.debug, entry->symbol));
   }
 
   std::string type(const sema::Type& type) {
@@ -194,13 +216,11 @@ std::string printDescriptors(llvm::StringRef scope, const CompiledModule& module
     out << "__asm__(" << raw(level->assembly) << ");\n";
     for (const CompiledKernel* kernel : kernels) {
       for (const std::string& symbol : nativeSymbols(*kernel)) {
-        out << formatv(
-            "extern \"C\" __attribute__((visibility(\"hidden\"))) ::brook::abi::NativeFunction "
-            "{0}_{1};\n",
-            level->prefix, symbol);
+        out << kNativeDeclaration << level->prefix << '_' << symbol << ";\n";
       }
     }
   }
+  printDebugForms(module.debug, out);
   out << formatv("\nnamespace {0} {{\nusing namespace ::brook::abi;\n", scope);
   out << formatv("constexpr Module module_data = {{{0}, {1:x}u, {2}, {3}, {4}};\n",
                  brook::abi::kVersion,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/compiled_kernel.h"
+#include "kernels/debug_forms.h"
 
 namespace brcc {
 
@@ -20,6 +21,7 @@ struct CompiledModule {
   bool isChecked;
   /// Of each kernel, by its id.
   llvm::StringMap<brook::abi::Digest> digests;
+  DebugForms debug = {};
 };
 
 /// Each kernel's descriptor is `scope::ID`. `files` has the names of the source files.

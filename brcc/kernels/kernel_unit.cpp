@@ -253,6 +253,13 @@ std::string KernelUnit::generateDescriptors() {
     module.levels[i] = {prefix, codegen::embedObject(object, prefix)};
   });
 
+  if (state.options.isDebuggable) {
+    std::vector<const codegen::Level*> wanted;
+    for (const codegen::Level& level : levels)
+      if (state.wants(level)) wanted.push_back(&level);
+    module.debug = compileDebugForms(state.kernels, wanted, module.fastMath, state.diagnostics);
+  }
+
   std::vector<const CompiledKernel*> kernels;
   for (const CompiledKernel& kernel : state.kernels) kernels.push_back(&kernel);
   return printDescriptors(state.scope, module, kernels, state.diagnostics);

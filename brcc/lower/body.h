@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "lower/arithmetic.h"
+#include "lower/observer.h"
 #include "lower/report.h"
 #include "lower/state.h"
 #include "support/diagnostics.h"
@@ -48,6 +49,7 @@ public:
         state_(builder),
         arithmetic_(builder, kernel.floatRules),
         reporter_(builder, state_, kernel),
+        observer_(builder, state_, kernel.function, kernel.annotations),
         entry_(kernel.function),
         reducers_(kernel.reducers),
         checksBounds_(kernel.checksBounds),
@@ -57,6 +59,7 @@ public:
 
   State& state() { return state_; }
   Reporter& reporter() { return reporter_; }
+  Observer& observer() { return observer_; }
   /// Runs a function with a binding for each parameter, and gives what it returns.
   ir::Values run(const sema::Function& function, llvm::ArrayRef<Binding> arguments);
 
@@ -162,6 +165,7 @@ private:
   State state_;
   Arithmetic arithmetic_;
   Reporter reporter_;
+  Observer observer_;
   const sema::Function& entry_;
   const Reducers& reducers_;
   Accumulators* accumulators_ = nullptr;

@@ -29,6 +29,7 @@ public:
   Values countPushes(Op op) {
     if (vouts_.empty()) return {};
     const std::vector<unsigned> counters = aimPushes(Values(vouts_.size(), nullptr));
+    const auto muted = body_.observer().mute();
     body_.reporter().setMuted(true);
     runBody();
     body_.reporter().setMuted(false);

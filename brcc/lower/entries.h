@@ -7,6 +7,10 @@
 #include "lower/updates.h"
 #include "support/diagnostics.h"
 
+namespace brcc::debug {
+struct Annotations;
+}  // namespace brcc::debug
+
 namespace brcc::lower {
 
 class BodyLowering;
@@ -22,6 +26,8 @@ struct Kernel {
   FloatRules floatRules;
   bool checksBounds;
   Diagnostics& diagnostics;
+  /// Set for the debugger's form of one entry point.
+  debug::Annotations* annotations = nullptr;
 
   /// A function with this kernel's arguments and no body.
   ir::Function emptyFunction() const;

@@ -51,6 +51,7 @@ Place BodyLowering::table(const sema::Variable& variable) {
   if (const auto known = tables_.find(&variable); known != tables_.end()) return known->second;
   const Values values = [&] {
     const llvm::SaveAndRestore mode(arithmetic_.followsHost, variable.isAtFileScope);
+    const auto muted = observer_.mute();
     return value(*variable.initializer);
   }();
   if (!llvm::all_of(values, [](const Value* each) { return each->isConstant(); })) {
@@ -62,7 +63,8 @@ Place BodyLowering::table(const sema::Variable& variable) {
 Place BodyLowering::place(const sema::Expr& expr) {
   switch (expr.kind) {
   case Kind::Variable:
-    if (expr.variable->storage == sema::Variable::Storage::Table) return table(*expr.variable);
+    if (expr.variable->storage == sema::Variable::Storage::Table)
+      return observer_.declareTable(*expr.variable, table(*expr.variable));
     return frame_->bindings[expr.variable].place;
   case Kind::Element: {
     Values coordinates;

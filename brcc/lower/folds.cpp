@@ -67,9 +67,12 @@ public:
     const Value* x = b.id(Op::GroupId, 0);
     const Value* item = b.id(Op::LocalId, 0);
     const auto step = [&](const Values& x, const Values& y) { return join(x, y); };
-    const auto [part, parts] = commutes(b, scalars_, step)
-                                   ? foldInterleaved(startOf(x), item, groupSize)
-                                   : foldConsecutive(startOf(x), item, groupSize);
+    const auto mayReorder = [&] {
+      const auto muted = body_.observer().mute();
+      return commutes(b, scalars_, step);
+    };
+    const auto [part, parts] = mayReorder() ? foldInterleaved(startOf(x), item, groupSize)
+                                            : foldConsecutive(startOf(x), item, groupSize);
     const Values whole = joinGroup(b, part, parts, groupSize, step);
     b.when(b.eq(item, 0), [&] { store(x, whole); });
   }

@@ -2,6 +2,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
+#include "lower/observer.h"
 #include "lower/state.h"
 
 namespace brcc::lower {
@@ -239,6 +240,7 @@ void State::write(const Place& place, llvm::ArrayRef<const ir::Value*> values) {
       const ir::Value* const* next = values.begin();
       forEachCell(
           b, *place.type, choice.columns, place.index, [&](const Column& column, auto* index) {
+            showWrite(b, column, index, *next);
             if (column.array)
               return b.store(column.array, index, b.convert(*next++, inMemory(column.scalar)));
             registers_[column.number] = *next++;
@@ -259,6 +261,7 @@ const ir::Value* State::atomic(ir::AtomicKind kind, const Place& place,
         b.bitAnd(choice.condition, place.isInRange),
         [&] { return b.access(ir::Op::Atomic, memory, column.number, all, 1, kind); },
         [&] { return old; });
+    if (column.mirror) showWrite(b, column, place.index, b.load(memory, place.index));
   }
   return old[0];
 }

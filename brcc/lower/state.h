@@ -9,12 +9,16 @@
 
 namespace brcc::lower {
 
+struct Mirror;
+
 /// A register or an array; in a stream's element, a field.
 struct Column {
   ir::Scalar scalar;
   /// The register or the field.
   unsigned number = 0;
   const ir::Memory* array = nullptr;
+  /// The debugger's copies, which follow every write.
+  const Mirror* mirror = nullptr;
 };
 
 /// Something that can be read, and perhaps written.

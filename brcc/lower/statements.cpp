@@ -28,7 +28,13 @@ ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Bind
   const size_t registers = state_.registerCount();
   Frame frame = frameFor(function, arguments);
   const llvm::SaveAndRestore enter(frame_, &frame);
+  observer_.enterCall(function);
+  for (const sema::Variable* parameter : function.parameters) {
+    Binding& binding = frame.bindings[parameter];
+    observer_.declare(*parameter, binding.place, binding.stream);
+  }
   statement(*function.body);
+  observer_.leaveCall(function);
   ir::Values result = state_.read(frame.result);
   state_.dropRegisters(registers);
   return result;
@@ -77,6 +83,7 @@ void BodyLowering::statement(const sema::Stmt& stmt) {
   if (isTooLarge()) return;
   b.setLocation(stmt.location);
   const size_t registers = state_.registerCount();
+  observer_.enterStatement(stmt);
   switch (stmt.kind) {
   case Kind::Declare: declare(*stmt.variable); break;
   case Kind::Initialize: {
@@ -109,6 +116,7 @@ void BodyLowering::statement(const sema::Stmt& stmt) {
   }
   case Kind::Discard: jump({frame_->leaving, frame_->returning, discarded_}); break;
   }
+  observer_.leaveBlock(stmt);
   if (stmt.kind != Kind::Declare) state_.dropRegisters(registers);
 }
 
@@ -136,6 +144,7 @@ void BodyLowering::declare(const sema::Variable& variable) {
   } else {
     place = state_.allocate(*variable.type, variable.name);
   }
+  observer_.declare(variable, place);
   frame_->bindings[&variable] = {std::move(place)};
 }
 
@@ -173,6 +182,7 @@ void BodyLowering::loop(const sema::Stmt& stmt) {
   const llvm::SaveAndRestore breakLeavesLoop(frame_->breakFlag, frame_->leaving);
   bool mayReturn = false;
   const auto test = [&] {
+    observer_.step(stmt.testsLast ? stmt.value->location : stmt.location);
     const ir::Value* goesOn = stmt.value ? scalar(*stmt.value) : b.boolean(true);
     b.setLocation(stmt.location);
     mayReturn |= leaveLoopIfDiscarded();
@@ -185,7 +195,11 @@ void BodyLowering::loop(const sema::Stmt& stmt) {
     clearJumps();
     if (!stmt.testsLast) test();
     const sema::Stmt& body = *stmt.children[0];
-    mayReturn |= loopBody(body.kind == Kind::Block ? body.children : stmt.children);
+    const bool isBlock = body.kind == Kind::Block;
+    if (isBlock) observer_.enterStatement(body);
+    mayReturn |= loopBody(isBlock ? body.children : stmt.children);
+    if (isBlock) observer_.leaveBlock(body);
+    if (stmt.step) observer_.step(stmt.step->location);
     if (stmt.step) value(*stmt.step);
     mayReturn |= leaveLoopIfDiscarded();
     if (stmt.testsLast) test();

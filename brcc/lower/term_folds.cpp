@@ -216,6 +216,7 @@ private:
   }
 
   bool mayReorder() {
+    const auto muted = body_.observer().mute();
     const Updates& updates = accumulators_.updates();
     const std::vector<Binding> bindings = sharedBindings();
     return llvm::all_of(updates.operatorParts, [&](const Updates::OperatorPart& part) {

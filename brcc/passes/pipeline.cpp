@@ -7,6 +7,7 @@
 #include "analysis/accumulation.h"
 #include "ir/print.h"
 #include "ir/verify.h"
+#include "passes/cpu/follow_folding.h"
 #include "passes/cpu/own_accumulators.h"
 #include "passes/pass_names.h"
 #include "support/pass_log.h"
@@ -77,6 +78,15 @@ constexpr Pass kCpuFinishPasses[] = {
     kSimplify,
 };
 
+constexpr Pass kDebuggerPasses[] = {
+    {"inline-math", inlineMath},
+    {"schedule-cpu", scheduleForCpu},
+    kSimplify,
+    {"widen", widen},
+    {"define-arithmetic", defineArithmetic},
+    kSimplify,
+};
+
 // The pipeline gives these what it knows of the kernel. Alone, they take the kernel to have no
 // gathers and to use its position.
 constexpr Pass kPassesWithSettings[] = {
@@ -100,7 +110,8 @@ constexpr llvm::ArrayRef<Pass> kAllLists[] = {
 };
 
 /// These can be shown and timed, but cannot run without a kernel.
-constexpr const char* kOtherSteps[] = {"lower", "exchange-elements", "bound-pushes"};
+constexpr const char* kOtherSteps[] = {"lower", "follow-folding", "exchange-elements",
+                                       "bound-pushes"};
 
 /// Past this, the arrays of all lanes no longer fit in the cache that one instance's would.
 constexpr uint64_t kMostArrayBytesInLanes = 256 * 1024;
@@ -206,6 +217,13 @@ std::optional<ir::Function> compileElement(ir::Function function, const Target& 
   runAs("exchange-elements", function, [&] { isStep = exchangeElements(function, places); });
   if (!isStep) return std::nullopt;
   return run(kGpuFinishPasses, std::move(function), target);
+}
+
+ir::Function compileForDebugger(ir::Function observed, const ir::Function& plain, bool fastMath) {
+  const Target oneLane{.fastMath = fastMath};
+  const ir::Function unrolled = run(kUnrollPasses, plain, oneLane);
+  runAs("follow-folding", observed, [&] { followFolding(observed, unrolled); });
+  return run(kDebuggerPasses, std::move(observed), oneLane);
 }
 
 ir::Function compileForCpu(ir::Function function, Target target) {

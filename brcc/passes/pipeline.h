@@ -34,6 +34,10 @@ std::optional<ir::Function> compileElement(ir::Function function, const Target& 
 /// Uses at most `target.lanes` lanes, and none if that is no faster.
 ir::Function compileForCpu(ir::Function function, Target target);
 
+/// One instance after another, each in the order of its statements. `observed` is `plain`, lowered
+/// again with annotations.
+ir::Function compileForDebugger(ir::Function observed, const ir::Function& plain, bool fastMath);
+
 /// The bytes of the arrays that a prepared function needs on a CPU, without lanes.
 uint64_t stackBytes(const ir::Function& function);
 

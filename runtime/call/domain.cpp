@@ -1,6 +1,7 @@
 // Finds the instances that a call runs, and checks its shapes. Nothing here touches any contents.
 #include <algorithm>
 
+#include "base/debugger.h"
 #include "call/call.h"
 
 namespace brook::detail {
@@ -132,6 +133,8 @@ bool chooseDomain(Call& call) {
 }
 
 bool mayReshape(const Call& call) {
+  // A debugger shows the position, but not in a fold, whose order of joining must stay.
+  if (call.kernel->kind != abi::KernelKind::Fold && isDebugged(*call.kernel)) return false;
   if (call.kernel->usesPosition || call.isPartial || call.kernel->main.cpuGroup[0] != 0 ||
       volume(call.domain) > kLongestFlatRow) {
     return false;

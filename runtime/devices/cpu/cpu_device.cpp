@@ -4,6 +4,7 @@
 #include <cstring>
 #include <limits>
 
+#include "base/debugger.h"
 #include "base/environment.h"
 #include "base/fail.h"
 #include "base/host_memory.h"
@@ -102,6 +103,8 @@ public:
 
   void launch(Dispatch& dispatch) override {
     dispatch.seal();
+    abi::NativeFunction* debug = nativeCode(dispatch.entry->debug, level_);
+    if (debug && isDebugged(*dispatch.kernel)) return launchInOrder(dispatch, debug);
     abi::NativeFunction* native = nativeCode(dispatch.entry->native, level_);
     abi::NativeFunction* exclusive = nativeCode(dispatch.entry->exclusive, level_);
     if (exclusive && !hasShortIndices(dispatch)) exclusive = nullptr;
@@ -154,6 +157,15 @@ private:
     });
   }
 
+  void launchInOrder(const Dispatch& dispatch, abi::NativeFunction* code) {
+    const uint64_t units = unitCount(dispatch);
+    const uint64_t grain = dispatch.launch.grain;
+    host().monitor.unlocked([&] {
+      for (uint64_t begin = 0; begin < units; begin += grain)
+        runTask(dispatch, code, dispatch.buffers.data(), begin, std::min(begin + grain, units));
+    });
+  }
+
   void launchWithCopies(const Dispatch& dispatch, abi::NativeFunction* exclusive) {
     const std::shared_ptr<Threads> workers = threads();
     PrivateCopies copies(*this, dispatch, workers->count());
@@ -167,7 +179,7 @@ private:
     });
   }
 
-  bool takes(const abi::Kernel& /*kernel*/) const override { return true; }
+  bool takes(const abi::Kernel& kernel) const override { return !isDebugged(kernel); }
 
   double estimate(const Chain& chain) override {
     const std::optional<ChainPlan> plan = planChain(chain, threads()->count(), caches_);
