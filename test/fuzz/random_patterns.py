@@ -246,21 +246,24 @@ class PatternMaker(KernelMaker):
         return Loop("for", k.name, integer(0), length, (step,)), assign(output, total)
 
     def convolution(self) -> Block:
-        """A loop over taps, with weights in a constant. Old programs count it in floats."""
+        """A loop over weighted taps. Old programs count it in floats."""
         self.shape = self.rng.choice(((70,), (5, 33), (9, 17)))
         type_ = self.vector()
         working = self.working_type(type_)
         image = self.gather(type_, "image", self.shape)
         self.record = Struct(self.record.name, (Array(Vector(working.scalar), 5),))
         weights = self.add(Role.CONSTANT, self.record, "weights")
-        k = self.local(Vector(self.rng.choice((INT, FLOAT))), "tap")
+        k = self.local(Vector(self.rng.choice((INT, FLOAT, FLOAT))), "tap")
         at = [self.position(axis) for axis in reversed(range(len(self.shape)))]
         moved = self.rng.randrange(len(at))
         at[moved] = Apply("+", (at[moved], k))
-        weight = Subscript(Member(weights, 0), Apply("+", (k, integer(2))))
+        weight: Expr = Subscript(Member(weights, 0), Apply("+", (k, integer(2))))
+        start = self.rng.choice((-2, -1, 0, 1))
+        if start >= 0:
+            weight = self.gather(weight.vector, "table", (4,))(k)
         total = self.local(working, "total")
         step = assign(total, Apply("*", (Cast(working, image(*at)), weight)), "+")
-        first = integer(self.rng.randint(-2, 0), k.vector.scalar)
+        first = integer(start, k.vector.scalar)
         limit = self.rng.choice((integer(2), integer(3), self.count))
         output = self.add(Role.OUTPUT, type_, "out0", self.shape)
         return Loop("for", k.name, first, Cast(k.vector, limit), (step,)), assign(output, total)
