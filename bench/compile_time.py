@@ -1,88 +1,121 @@
-"""Times brcc on generated files of three kinds, each at 1, 2 and 4 times the size of a real one.
+"""Times brcc: how its cost grows with a file, and what it takes beside another brcc."""
 
-Usage: compile_time.py BRCC [FLAG...]
-"""
-
-import random
-import resource
+import argparse
+import os
+import re
+import shutil
 import subprocess
-import sys
 import tempfile
-from collections.abc import Callable
+import time
+from dataclasses import dataclass
 from pathlib import Path
 
-
-def many_kernels(scale: int) -> str:
-    return "".join(
-        f"""kernel void k{k}(float a<>, float g[], float s, out float o<>) {{
-  float x = a * {k + 1}.0f;
-  float y = g[indexof(o).x + {k % 5}];
-  int i;
-  for (i = 0; i < {k % 7 + 2}; i++) {{
-    x = x * s + y;
-    if (x > {k}.5f) {{
-      y -= sqrt(x);
-    }} else {{
-      y += x * x;
-    }}
-  }}
-  o = x + y;
-}}
-
-"""
-        for k in range(100 * scale)
-    )
+import growing_files
 
 
-def many_parameters(scale: int) -> str:
-    groups = range(7 * scale)
-    parameters = ", ".join(
-        f"float4 a{i}<>, float g{i}[][], float c{i}, out float o{i}<>" for i in groups
-    )
-    body = "".join(
-        f"  o{i} = x = (x + dot(a{i}, a{i})) * g{i}[indexof(o0).xy] - c{i};\n" for i in groups
-    )
-    return f"kernel void k({parameters}) {{\n  float x = 0;\n{body}}}\n"
+@dataclass(frozen=True, order=True)
+class Cost:
+    processor: float
+    wall: float
+    mebibytes: float
 
 
-def hash_rounds(scale: int) -> str:
-    rng = random.Random(1)
-    text = "kernel void k(uint4 m<>, uint4 s<>, out uint4 o<>) {\n"
-    text += "  uint a = s.x, b = s.y, c = s.z, d = s.w;\n"
-    a, b, c, d = "a", "b", "c", "d"
-    while len(text) < 66_000 * scale:
-        shift = rng.randrange(3, 29)
-        word = f"m.{rng.choice('xyzw')} + 0x{rng.getrandbits(32):08x}u"
-        text += f"  {a} += (({b} & {c}) | (~{b} & {d})) + {word};\n"
-        text += f"  {a} = (({a} << {shift}) | ({a} >> {32 - shift})) + {b};\n"
-        a, b, c, d = d, a, b, c
-    return text + "  o = uint4(a, b, c, d);\n}\n"
+def measure(command: list[str], folder: Path) -> Cost:
+    """The cache of `brcc run` lies in the folder too."""
+    environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache"), "BRT_RUNTIME": "cpu"}
+    start = time.perf_counter()
+    with subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode != 0:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    wall = time.perf_counter() - start
+    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
 
 
-KINDS: dict[str, Callable[[int], str]] = {
-    "1,500 lines, in 100 kernels": many_kernels,
-    "28 parameters": many_parameters,
-    "66 KB of hash rounds": hash_rounds,
-}
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def cpu_seconds(command: list[str], text: str) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "large.br")
+def growth(arguments: argparse.Namespace, folder: Path) -> None:
+    row("file", *(f"{size}×" for size in arguments.sizes))
+    row("---", *("--:" for _ in arguments.sizes))
+    for name, generate in growing_files.KINDS.items():
+        costs = []
+        for size in arguments.sizes:
+            (folder / "x.br").write_text(generate(size))
+            costs.append(measure([arguments.brcc, f"--isa={arguments.isa}", "x.br"], folder))
+        row(name, *(f"{cost.processor:.2f} s, {cost.mebibytes:.0f} MiB" for cost in costs))
+
+
+def compare(name: str, own: float, other: float) -> None:
+    row(name, f"{own:.2f} s", f"{other:.2f} s", f"{own / other:.2f}")
+
+
+def translate(arguments: argparse.Namespace, folder: Path) -> None:
+    shutil.copytree(arguments.examples, folder, dirs_exist_ok=True)
+    for generate in (growing_files.kernels, growing_files.parameters, growing_files.hash_rounds):
+        (folder / f"{generate.__name__}.br").write_text(generate(3))
+    row("file", "this brcc", "the other", "ratio")
+    row("---", "--:", "--:", "--:")
+    for source in sorted(folder.glob("*.br")):
+        rounds = [
+            [measure([brcc, source.name], folder) for brcc in (arguments.brcc, arguments.other)]
+            for _ in range(arguments.rounds)
+        ]
+        own, other = (min(costs).processor for costs in zip(*rounds, strict=True))
+        compare(source.name, own, other)
+
+
+def edit_loop(brcc: str, examples: Path, folder: Path) -> list[float]:
+    """The time until ray_tracer.br has traced one sample, in each step of the table."""
+    shutil.rmtree(folder)
+    shutil.copytree(examples, folder)
+    source = folder / "ray_tracer.br"
+    command = [brcc, "run", source.name, "--", "1"]
+    times = [measure(command, folder).wall]
+    for old, new in ((r"0\.16 \*", "0.17 *\n"), (r"0\.999 \*", "0.998 *"), ("^", "")):
+        text, count = re.subn(old, new, source.read_text(), count=1)
+        if count == 0:
+            raise ValueError(f"{source.name} has nothing like {old}")
         source.write_text(text)
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([*command, str(source)], check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        times.append(measure(command, folder).wall)
+    return times
+
+
+def run(arguments: argparse.Namespace, folder: Path) -> None:
+    rounds = [
+        [edit_loop(brcc, arguments.examples, folder) for brcc in (arguments.brcc, arguments.other)]
+        for _ in range(arguments.rounds)
+    ]
+    row("`brcc run`", "this brcc", "the other", "ratio")
+    row("---", "--:", "--:", "--:")
+    steps = ("an empty cache", "one kernel edited", "a helper of two kernels edited", "no change")
+    for index, step in enumerate(steps):
+        own, other = (min(each[which][index] for each in rounds) for which in (0, 1))
+        compare(step, own, other)
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    print("| file | 1× | 2× | 4× |\n|---|---|---|---|")
-    for name, generate in KINDS.items():
-        times = [f"{cpu_seconds(sys.argv[1:], generate(scale)):.1f} s" for scale in (1, 2, 4)]
-        print(f"| {name} | {' | '.join(times)} |", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    tables = parser.add_subparsers(required=True)
+    growing = tables.add_parser("growth", help="processor time and memory, as files grow")
+    growing.set_defaults(table=growth)
+    growing.add_argument("brcc", type=os.path.abspath)
+    growing.add_argument("--sizes", type=int, nargs="+", default=[1, 5, 10])
+    growing.add_argument("--isa", default="native")
+    for table, meaning in ((translate, "processor time of plain brcc"), (run, "the edit loop")):
+        beside = tables.add_parser(table.__name__, help=meaning)
+        beside.set_defaults(table=table)
+        beside.add_argument("brcc", type=os.path.abspath)
+        beside.add_argument("other", type=os.path.abspath)
+        beside.add_argument("examples", type=Path, help="a folder of examples that both can build")
+        beside.add_argument("--rounds", type=int, default=3, help="the best of them counts")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        arguments.table(arguments, Path(folder))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ Accumulated findAccumulated(const Function& function) {
   llvm::DenseSet<const Memory*> others;
   walk(function.body, [&](const Instruction& access) {
     if (!access.memory || access.memory->kind != Memory::Kind::Buffer) return;
+    if (access.memory->whole) return void(others.insert(access.memory->uncut()));
     if (access.op != Op::Atomic) return void(others.insert(access.memory));
     const AtomicKind kind = access.atomicKind();
     const bool accumulates = !used.contains(access.results[0]) && kind != AtomicKind::Exchange &&

@@ -83,7 +83,8 @@ const Value* Coordinates::index(Builder& b) const {
 }
 
 std::optional<Coordinates> coordinatesOf(const Instruction& access, Context& context) {
-  if (!access.memory || access.memory->kind != Memory::Kind::Buffer) return std::nullopt;
+  if (!access.memory || access.memory->kind != Memory::Kind::Buffer || access.memory->whole)
+    return std::nullopt;
   const Values terms = termsOf(access.operands[0]);
   Coordinates found;
   // A pitch stands alone where its coordinate is 1, but it follows the offset in the View.

@@ -59,15 +59,19 @@ private:
     Positions positions;
   };
 
+  bool isOfGather(const Instruction& each) const {
+    return each.memory && each.memory->uncut() == &gather_;
+  }
+
   bool readsGather(const Block& block) const {
     bool reads = false;
-    walk(block, [&](const Instruction& each) { reads |= each.memory == &gather_; });
+    walk(block, [&](const Instruction& each) { reads |= isOfGather(each); });
     return reads;
   }
 
   void visit(const Block& block, const Positions& positions) {
     for (const Instruction* each : block.body) {
-      if (each->memory == &gather_) addLoad(*each, positions);
+      if (isOfGather(*each)) addLoad(*each, positions);
       for (const auto [arm, nested] : llvm::enumerate(each->blocks)) {
         if (!readsGather(nested)) continue;
         visit(nested, each->op == Op::If ? spans_.where(positions, each->operands[0], arm == 0)

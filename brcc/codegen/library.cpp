@@ -32,6 +32,22 @@ std::string operandList(const std::string& prefix, size_t count) {
   return text;
 }
 
+std::string digestOf(StringRef text) {
+  return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true);
+}
+
+/// For a driver.
+std::string guarded(StringRef definition) {
+  std::string needs;
+  if (definition.contains("double")) needs += " && defined(cl_khr_fp64)";
+  if (definition.contains("atom_")) needs += " && defined(BROOK_LONG_ATOMICS)";
+  return Snippet("guard")
+      .with("digest", digestOf(definition))
+      .with("needs", needs)
+      .with("definition", definition)
+      .text();
+}
+
 std::string nameOfFunction(StringRef definition) {
   return definition.split('(').first.rsplit(' ').second.str();
 }
@@ -68,20 +84,27 @@ std::string halvings(Type type, StringRef name, StringRef operation) {
 }
 
 std::string Library::definitions() const {
-  return Snippet("prelude").text() + "\n" + (dialect_.isNative() ? nativePrelude() : "") + "\n" +
-         text_;
+  std::string text =
+      Snippet("prelude").text() + "\n" + (dialect_.isNative() ? nativePrelude() : "") + "\n";
+  for (const std::string& definition : definitions_)
+    text += (dialect_.isNative() ? definition : guarded(definition)) + "\n";
+  return text;
 }
 
 void Library::define(const std::string& text) {
-  if (!defined_.insert(text).second) return;
-  if (dialect_.isNative()) return void(text_ += text + "\n");
-  std::string needs;
-  if (StringRef(text).contains("double")) needs += " && defined(cl_khr_fp64)";
-  if (StringRef(text).contains("atom_")) needs += " && defined(BROOK_LONG_ATOMICS)";
-  const std::string digest = llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true);
-  text_ +=
-      Snippet("guard").with("digest", digest).with("needs", needs).with("definition", text).text() +
-      "\n";
+  if (defined_.insert(text).second) definitions_.push_back(text);
+}
+
+void Library::absorb(const Library& other) {
+  for (const std::string& text : other.definitions_) define(text);
+}
+
+std::string Library::outOfLine(StringRef parameters, StringRef statements, Arguments arguments) {
+  const Snippet snippet = Snippet("out_of_line")
+                              .with("digest", digestOf((parameters + statements).str()))
+                              .with("parameters", parameters)
+                              .with("statements", statements.rtrim());
+  return callText(function(snippet, Inlining::Never), arguments);
 }
 
 std::string Library::function(const Snippet& snippet, Inlining inlining) {

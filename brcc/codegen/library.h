@@ -18,6 +18,8 @@ public:
 
   /// What must stand before the code that was printed with this library.
   std::string definitions() const;
+  /// Defines all that another library of this dialect has.
+  void absorb(const Library& other);
 
   using Arguments = llvm::ArrayRef<std::string>;
   enum class Inlining : uint8_t { Always, Never };
@@ -26,6 +28,9 @@ public:
   /// An operation that is a function in OpenCL C. `type` is that of its first operand.
   std::string operation(const ir::Instruction& instruction, ir::Type type, Arguments arguments);
   std::string convert(const std::string& value, ir::Type from, ir::Type to);
+  /// Calls a function of these statements, which is never inlined.
+  std::string outOfLine(llvm::StringRef parameters, llvm::StringRef statements,
+                        Arguments arguments);
 
   // library_memory.cpp. A pointer is to a field of the first element, and `stride` is in bytes.
   /// The name of a constant table. Kernels share it, since a GPU has little constant memory.
@@ -91,7 +96,8 @@ private:
 
   Dialect dialect_;
   llvm::StringSet<> defined_;
-  std::string text_;
+  /// Each comes after those that it needs.
+  std::vector<std::string> definitions_;
 };
 
 std::string callText(llvm::StringRef name, Library::Arguments arguments);

@@ -5,11 +5,13 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 
 #include "codegen/optimize.h"
 #include "support/diagnostics.h"
+#include "support/pass_log.h"
 
 namespace brcc::codegen {
 namespace {
@@ -84,10 +86,28 @@ std::unique_ptr<llvm::Module> translate(llvm::StringRef source, const Level& lev
 
 llvm::ArrayRef<Level> hostLevels() { return kLevels; }
 
+const Level& levelOfThisMachine() {
+#if defined(__x86_64__)
+  const size_t best = __builtin_cpu_supports("x86-64-v4")   ? 2
+                      : __builtin_cpu_supports("x86-64-v3") ? 1
+                                                            : 0;
+  const std::string named = llvm::sys::Process::GetEnv("BRT_ISA").value_or("");
+  return *std::find_if(kLevels, kLevels + best,
+                       [&](const Level& level) { return level.name == named; });
+#else
+  return kLevels[0];
+#endif
+}
+
 std::string compileNative(llvm::StringRef source, const Level& level, NativeOutput output,
-                          bool fastMath) {
+                          bool fastMath, PassLog* log) {
   llvm::LLVMContext context;
-  return optimizeAndEmit(*translate(source, level, fastMath, context), level, output);
+  std::unique_ptr<llvm::Module> module;
+  {
+    const PassTimer timer(log, "clang");
+    module = translate(source, level, fastMath, context);
+  }
+  return optimizeAndEmit(*module, level, output, log);
 }
 
 std::string compileUnoptimized(llvm::StringRef source, const Level& level, bool fastMath,

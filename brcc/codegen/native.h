@@ -11,6 +11,10 @@ namespace llvm {
 class Module;
 }
 
+namespace brcc {
+class PassLog;
+}  // namespace brcc
+
 namespace brcc::codegen {
 
 /// An instruction set that machine code is generated for. The runtime picks one when it starts.
@@ -27,11 +31,14 @@ struct Level {
 /// The levels of the host's architecture, in the order of brook::abi::Entry::native.
 llvm::ArrayRef<Level> hostLevels();
 
+/// The one that the runtime would pick here: the best, or a lower one that BRT_ISA names.
+const Level& levelOfThisMachine();
+
 enum class NativeOutput : uint8_t { Object, Assembly };
 
 /// An error in the source is an internal error. These may run on several threads at once.
 std::string compileNative(llvm::StringRef source, const Level& level, NativeOutput output,
-                          bool fastMath);
+                          bool fastMath, PassLog* log = nullptr);
 /// An object with the instructions of the source, in their order. `describe` adds debug
 /// information, once the helper functions are inlined.
 std::string compileUnoptimized(llvm::StringRef source, const Level& level, bool fastMath,

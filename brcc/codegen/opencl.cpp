@@ -5,6 +5,7 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include "codegen/printer.h"
+#include "codegen/program.h"
 #include "ir/launch.h"
 
 namespace brcc::codegen {
@@ -140,13 +141,20 @@ Needs needsOf(const ir::Function& function) {
   return needs;
 }
 
+void Program::add(llvm::ArrayRef<EntryPoint> entries) {
+  const auto print = dialect_.isNative() ? printEntry : printForDriver;
+  for (const EntryPoint& entry : entries) entries_ += "\n" + print(entry, dialect_, library_);
+}
+
+void Program::add(const Program& other) {
+  library_.absorb(other.library_);
+  entries_ += other.entries_;
+}
+
 std::string printProgram(llvm::ArrayRef<EntryPoint> entries, Dialect dialect) {
-  Library library(dialect);
-  std::string text;
-  for (const EntryPoint& entry : entries) {
-    text += "\n" + (dialect.isNative() ? printEntry : printForDriver)(entry, dialect, library);
-  }
-  return library.definitions() + text;
+  Program program(dialect);
+  program.add(entries);
+  return program.text();
 }
 
 }  // namespace brcc::codegen

@@ -6,7 +6,8 @@
 namespace brcc::codegen {
 
 /// An object file, or its assembly text. May run on several threads at once.
-std::string optimizeAndEmit(llvm::Module& module, const Level& level, NativeOutput output);
+std::string optimizeAndEmit(llvm::Module& module, const Level& level, NativeOutput output,
+                            PassLog* log);
 std::string emitUnoptimized(llvm::Module& module, const Level& level,
                             llvm::function_ref<void(llvm::Module&)> describe);
 

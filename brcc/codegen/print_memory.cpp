@@ -87,10 +87,16 @@ std::string Printer::arrays() {
   return text;
 }
 
+/// A cut of a buffer may be of one of its several types of number.
+std::string Printer::startOf(const Memory& memory) {
+  if (!memory.whole || pointerType(memory) == pointerType(*memory.uncut())) return nameOf(memory);
+  return "((" + pointerType(memory) + ")" + nameOf(memory) + ")";
+}
+
 /// A pointer to one field of the element at the instruction's index.
 std::string Printer::address(const Instruction& access, unsigned field) {
   const Memory& memory = *access.memory;
-  const std::string name = nameOf(memory);
+  const std::string name = startOf(memory);
   const std::string index = use(access.operands[0]);
   const std::string pointer =
       formatv("{0} {1}*", dialect_.addressSpace(memory), typeName(memory.fields[field].scalar));
@@ -298,7 +304,8 @@ void Printer::memory(const Instruction& access) {
     return perLane(access, Op::Scatter, steps,
                    {consecutive(), formatv("(int{0})(-1)", steps.lanes)});
   case Op::Gather:
-    if (memory.elementSize <= memory.fields.back().offset) return gatherNeighbours(access);
+    if (memory.whole && memory.elementSize <= memory.fields.back().offset)
+      return gatherNeighbours(access);
     if (gathersWholeElements(access)) return;
     return perLane(access, Op::Gather, rest[0]->type, uses(rest));
   case Op::Scatter: return perLane(access, Op::Scatter, rest[0]->type, uses(rest.take_front(2)));

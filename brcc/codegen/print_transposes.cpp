@@ -59,7 +59,7 @@ std::vector<std::string> Printer::loadColumns(const Instruction& load,
 /// Its memory's elements overlap: each has the numbers of four of the buffer's.
 void Printer::gatherNeighbours(const Instruction& gather) {
   const std::string base =
-      gatherBase(gather, nameOf(*gather.memory) + " + " + use(gather.operands[0]));
+      gatherBase(gather, startOf(*gather.memory->whole) + " + " + use(gather.operands[0]));
   const std::vector<std::string> columns = loadColumns(gather, [&](unsigned lane) {
     return base + " + " + component(use(gather.operands[1]), lane);
   });

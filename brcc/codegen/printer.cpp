@@ -37,6 +37,7 @@ Printer::Printer(const Function& function, Dialect dialect, Library& library)
 }
 
 std::string Printer::body() {
+  sharedGathers_ = chooseSharedGathers(function_);
   block(function_.body, nullptr);
   if (hasStreamed_)
     text_ +=
@@ -50,7 +51,8 @@ std::string Printer::memberName(const Value& argument) const {
 
 std::string Printer::use(const Value* value) {
   if (value->isConstant()) return literal(*value);
-  if (value->kind == Value::Kind::Argument) {
+  // A shared gather takes what it needs of the arguments as parameters.
+  if (value->kind == Value::Kind::Argument && !names_.contains(value)) {
     arguments_[value->payload] = value;
     return "args->" + memberName(*value);
   }
@@ -97,6 +99,11 @@ void Printer::block(const Block& block, const Instruction* owner) {
 }
 
 void Printer::instruction(const Instruction& instruction, const Instruction* owner) {
+  if (sharedGathers_.moved.contains(&instruction)) return;
+  if (const auto shared = sharedGathers_.bodies.find(&instruction);
+      shared != sharedGathers_.bodies.end()) {
+    return callSharedGather(shared->second);
+  }
   const auto& blocks = instruction.blocks;
   switch (instruction.op) {
   case Op::If: {

@@ -7,6 +7,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "codegen/library.h"
+#include "codegen/shared_gathers.h"
 
 namespace brcc::codegen {
 
@@ -57,6 +58,7 @@ private:
   // print_memory.cpp
   const ir::Value* streamingStores() const;
   std::string arrays();
+  std::string startOf(const ir::Memory& memory);
   std::string address(const ir::Instruction& access, unsigned field);
   std::string gatherBase(const ir::Instruction& gather, const std::string& pointer);
   std::string number(const ir::Instruction& access, size_t offset);
@@ -68,6 +70,9 @@ private:
   void perLane(const ir::Instruction& access, ir::Op op, ir::Type offsetsType,
                llvm::ArrayRef<std::string> addressing);
   bool gathersWholeElements(const ir::Instruction& gather);
+
+  // shared_gathers.cpp
+  void callSharedGather(llvm::ArrayRef<const ir::Instruction*> body);
 
   // print_transposes.cpp
   std::vector<std::string> transpose(ir::Type type, std::vector<std::string> rows);
@@ -87,6 +92,7 @@ private:
   /// The statement that leaves the innermost loop.
   std::string exit_;
   llvm::ArrayRef<const ir::Memory*> fed_;
+  SharedGathers sharedGathers_;
   bool hasStreamed_ = false;
   llvm::DenseMap<const ir::Value*, std::string> names_;
   llvm::MapVector<const ir::Memory*, std::string> memories_;

@@ -18,6 +18,7 @@ add_executable(brcc
   main.cpp
   module.cpp
   module_description.cpp
+  objects.cpp
   options.cpp
   output_files.cpp
   process.cpp

@@ -72,7 +72,16 @@ std::string CacheKey::digest() const {
   return llvm::toHex(llvm::BLAKE3(hash_).final(), /*LowerCase=*/true);
 }
 
-std::optional<Cache> Cache::open(CacheKey tools) {
+std::optional<Cache> Cache::open(const Installation& installation, llvm::StringRef scratchFolder) {
+  // Debugging information, and relative paths, mean something else in another folder.
+  llvm::SmallString<128> currentFolder;
+  if (fs::current_path(currentFolder)) return std::nullopt;
+  CacheKey tools(llvm::sys::path::filename(scratchFolder).str());
+  tools.add(BROOK_VERSION)
+      .addStamp(installation.executable)
+      .addStamp(installation.libraryDirectory + "/libbrook.so")
+      .add(currentFolder);
+
   const std::optional<std::string> base = folderForCaches();
   if (!base) return std::nullopt;
   const std::string folder = *base + "/brook/run";
@@ -100,7 +109,23 @@ void Cache::store(const CacheKey& key, llvm::StringRef contents) const {
   // With the prefix, a draft that a killed run leaves behind is pruned like an entry.
   const Draft draft(pathOf(key), kEntryPrefix);
   if (!writeNewFile(draft.path(), checksumLine(key, contents) + contents.str())) draft.publish();
-  llvm::pruneCache(folder_, kLimits);
+}
+
+void Cache::prune() const { llvm::pruneCache(folder_, kLimits); }
+
+CachedMemo::CachedMemo(const Cache& cache, std::function<CacheKey()> circumstances)
+    : cache_(cache), circumstances_(std::move(circumstances)), key_(circumstances_()) {}
+
+CachedMemo::CachedMemo(const Cache& cache)
+    : CachedMemo(cache, [&cache] { return cache.newKey().add("memo"); }) {}
+
+std::optional<std::string> CachedMemo::recall(llvm::StringRef question) const {
+  return cache_.find(CacheKey(key_).add(question));
+}
+
+void CachedMemo::keep(llvm::StringRef question, llvm::StringRef answer) const {
+  if (circumstances_().digest() != key_.digest()) return;
+  cache_.store(CacheKey(key_).add(question), answer);
 }
 
 }  // namespace brcc

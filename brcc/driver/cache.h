@@ -1,11 +1,16 @@
-// What `brcc run` keeps between runs: files, each under a digest of all that went into it.
+// What `brcc run` and Python keep between runs: files, each under a digest of all that went into
+// it.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/BLAKE3.h>
 
+#include <functional>
 #include <optional>
 #include <string>
+
+#include "driver/installation.h"
+#include "support/memo.h"
 
 namespace brcc {
 
@@ -31,13 +36,15 @@ private:
 /// any failure of the disk, is a miss.
 class Cache {
 public:
-  /// Every key will start as `tools` does. Returns nothing if the user has no folder for caches.
-  static std::optional<Cache> open(CacheKey tools);
+  /// Every key will cover the installation and the current folder. Returns nothing if the user has
+  /// no folder for caches.
+  static std::optional<Cache> open(const Installation& installation, llvm::StringRef scratchFolder);
 
   CacheKey newKey() const { return tools_; }
   std::optional<std::string> find(const CacheKey& key) const;
-  /// Also removes the entries used least recently, if the cache has grown too large.
   void store(const CacheKey& key, llvm::StringRef contents) const;
+  /// Removes the entries used least recently, if the cache has grown too large.
+  void prune() const;
 
 private:
   Cache(std::string folder, CacheKey tools)
@@ -47,6 +54,24 @@ private:
 
   std::string folder_;
   CacheKey tools_;
+};
+
+/// Keeps answers in a cache.
+class CachedMemo : public Memo {
+public:
+  /// `circumstances` makes a key of what all the answers depend on. None is kept once that changes,
+  /// since it may then belong to neither state.
+  CachedMemo(const Cache& cache, std::function<CacheKey()> circumstances);
+  /// For answers that depend on their questions alone.
+  explicit CachedMemo(const Cache& cache);
+
+  std::optional<std::string> recall(llvm::StringRef question) const override;
+  void keep(llvm::StringRef question, llvm::StringRef answer) const override;
+
+private:
+  const Cache& cache_;
+  std::function<CacheKey()> circumstances_;
+  CacheKey key_;
 };
 
 }  // namespace brcc

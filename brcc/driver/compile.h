@@ -1,21 +1,12 @@
-// Runs the C++ compiler on the sources of a program, or takes their objects from the cache,
-// and links them.
+// What the commands of the C++ compiler and the linker are made of.
 #pragma once
 
 #include <string>
 
-#include "driver/cache.h"
 #include "driver/process.h"
 #include "source/language_options.h"
 
 namespace brcc {
-
-struct Compilation {
-  /// The compiler and its flags.
-  CommandLine command;
-  std::string source;
-  std::string object;
-};
 
 /// $CXX, which can hold several words as in `ccache g++`, or else g++.
 CommandLine compilerCommand();
@@ -34,9 +25,5 @@ bool isReplaceableByProgram(const std::string& name);
 /// Completes a command with `-o`, and runs it. `output` is replaced only if that succeeds.
 bool linkTo(const std::string& output, CommandLine command, bool isVerbose,
             Diagnostics& diagnostics);
-
-/// `cache` may be null.
-bool compileAll(llvm::ArrayRef<Compilation> compilations, const Cache* cache, bool isVerbose,
-                Diagnostics& diagnostics);
 
 }  // namespace brcc

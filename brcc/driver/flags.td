@@ -43,7 +43,7 @@ let Group = Common in {
   defm Emit : Long<"emit", "KIND",
       "print the kernels as ast, ir, opencl or asm, and write nothing">;
   defm Isa : Long<"isa", "LIST",
-      "make machine code only for these of sse, avx2 and avx512, or none">;
+      "make machine code only for these of sse, avx2, avx512 and native, or none">;
   def Debug : Joined<["-"], "g">, MetaVarName<"[LEVEL]">,
       HelpText<"let a debugger stop in kernels, and show their variables">;
   def NoFma : Switch<"no-fma", "never fuse a multiply with an add">;

@@ -68,10 +68,12 @@ int run(llvm::ArrayRef<const char*> arguments) {
     diagnostics.report({}, Diag::RuntimeNotFound, needed);
     return 1;
   }
-  if (listsDevices) return runCommands({CommandLine{needed}}, options.isVerbose, diagnostics);
+  if (listsDevices) return runCommand({needed}, options.isVerbose, diagnostics);
   options.language.runtimeIncludeDirectory = installation.includeDirectory;
   if (options.command == Command::Lsp)
     return lsp::serve(options.language, options.kernels, options.diagnostics);
+  const std::shared_ptr<Workers> workers = makeWorkers();
+  options.kernels.workers = workers.get();
 
   PassLog passLog(llvm::errs(), options.printedPasses);
   if (options.timesPasses || !options.printedPasses.empty()) {

@@ -15,7 +15,6 @@
 #include "driver/output_files.h"
 #include "driver/translate.h"
 #include "host/host_program.h"
-#include "source/compile_object.h"
 #include "source/outline.h"
 
 namespace brcc {
@@ -74,11 +73,14 @@ std::string printExports(llvm::ArrayRef<KernelSignature> kernels, llvm::StringRe
 }
 
 std::optional<std::string> printModule(const Input& input, const Options& options,
-                                       Diagnostics& diagnostics) {
+                                       const Cache* cache, Diagnostics& diagnostics) {
   reportPreprocessorErrors(input.source, diagnostics);
   if (diagnostics.hasErrors()) return std::nullopt;
   const Outline outline = outlineSource(input.source, diagnostics);
-  KernelUnit kernels(outline.kernelSource, options.kernels, diagnostics);
+  KernelOptions kernelOptions = options.kernels;
+  std::optional<CachedMemo> memo;
+  if (cache) kernelOptions.memo = &memo.emplace(*cache);
+  KernelUnit kernels(outline.kernelSource, kernelOptions, diagnostics);
   if (diagnostics.hasErrors()) return std::nullopt;
 
   std::vector<KernelSignature> exported = kernels.signatures();
@@ -94,8 +96,8 @@ std::optional<std::string> printModule(const Input& input, const Options& option
   std::string text;
   if (options.module.hasHostCode) {
     HostProgram host(input.source, outline, kernels, options.language, diagnostics);
-    host.analyze({.calls = options.checksCalls});
-    if (!diagnostics.hasErrors()) text = host.printImplementation();
+    host.analyze({.calls = options.checksCalls, .workers = options.kernels.workers});
+    if (!diagnostics.hasErrors()) text = host.printImplementation(host.printKernels());
   } else {
     text = "#include <brook/abi.h>\n" + kernels.generateDescriptors();
   }
@@ -126,10 +128,8 @@ std::optional<CommandLine> withCompiler(llvm::StringRef text, const Options& opt
 std::optional<CommandLine> withLinker(llvm::StringRef text, const Options& options,
                                       const std::string& folder, Diagnostics& diagnostics) {
   const std::string object = folder + "/module.o";
-  if (const auto error = compileObject(text, options.language.runtimeIncludeDirectory, object)) {
-    diagnostics.report({}, Diag::CannotWrite, object, *error);
-    return std::nullopt;
-  }
+  const std::optional<std::string> bytes = compileKernels(text, object, options, diagnostics);
+  if (!bytes || !writeFiles(OutputFile{object, *bytes}, diagnostics)) return std::nullopt;
   const auto linker = llvm::sys::findProgramByName("ld");
   return CommandLine{linker ? *linker : "/usr/bin/ld", "-z", "noexecstack", object};
 }
@@ -145,7 +145,12 @@ bool buildModule(const Options& options, const Installation& installation,
     return false;
   }
   const std::optional<Input> input = readInput(path, options, diagnostics);
-  const auto text = input ? printModule(*input, options, diagnostics) : std::nullopt;
+  if (!input) return false;
+  const std::optional<Cache> cache = options.usesCache && options.kernels.isForThisMachine()
+                                         ? Cache::open(installation, folder)
+                                         : std::nullopt;
+  const auto text = printModule(*input, options, cache ? &*cache : nullptr, diagnostics);
+  if (cache) cache->prune();
   if (!text) return false;
   const auto start = options.module.hasHostCode ? withCompiler : withLinker;
   std::optional<CommandLine> command = start(*text, options, folder, diagnostics);

@@ -1,80 +1,75 @@
 #include "driver/process.h"
 
-#include <llvm/ADT/ScopeExit.h>
+#include <fcntl.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/Threading.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <deque>
-#include <optional>
 
 namespace brcc {
 namespace {
 
 constexpr int kSignalStatusBase = 128;
 
-void echo(const CommandLine& command) {
-  for (const std::string& argument : command) {
-    llvm::sys::printArg(llvm::errs(), argument, /*Quote=*/false);
-    llvm::errs() << (&argument == &command.back() ? '\n' : ' ');
-  }
-}
-
-std::optional<pid_t> start(CommandLine command, bool isInterruptible, Diagnostics& diagnostics) {
+Ending run(CommandLine command, const posix_spawn_file_actions_t* actions) {
   std::vector<char*> arguments;
   for (std::string& argument : command) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
 
-  sigset_t restored;
-  sigemptyset(&restored);
-  if (isInterruptible) sigaddset(&restored, SIGINT);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
   pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments.front(), nullptr, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  if (error == 0) return child;
-  diagnostics.report({}, Diag::CannotRun, command.front(), llvm::sys::StrError(error));
-  return std::nullopt;
-}
-
-int waitFor(pid_t child) {
+  if (const int error =
+          posix_spawnp(&child, arguments.front(), actions, nullptr, arguments.data(), environ)) {
+    return {1, error};
+  }
   int status = 0;
-  if (llvm::sys::RetryAfterSignal(-1, ::waitpid, child, &status, 0) < 0) return 1;
-  return WIFSIGNALED(status) ? kSignalStatusBase + WTERMSIG(status) : WEXITSTATUS(status);
+  if (llvm::sys::RetryAfterSignal(-1, ::waitpid, child, &status, 0) < 0) return {1};
+  return {WIFSIGNALED(status) ? kSignalStatusBase + WTERMSIG(status) : WEXITSTATUS(status)};
 }
 
 }  // namespace
 
-int runCommands(llvm::ArrayRef<CommandLine> commands, bool isVerbose, Diagnostics& diagnostics) {
-  // Ctrl-C reaches the children too. brcc outlives them, to remove its temporary files.
-  const auto previous = std::signal(SIGINT, SIG_IGN);
-  const auto restore = llvm::make_scope_exit([&] { std::signal(SIGINT, previous); });
-
-  const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
-  std::deque<pid_t> running;
-  int failure = 0;
-  while (!running.empty() || (failure == 0 && !commands.empty())) {
-    if (failure == 0 && !commands.empty() && running.size() < cores) {
-      if (isVerbose) echo(commands.front());
-      const auto child = start(commands.front(), previous != SIG_IGN, diagnostics);
-      if (child) running.push_back(*child);
-      if (!child) failure = 1;
-      commands = commands.drop_front();
-    } else {
-      const int status = waitFor(running.front());
-      running.pop_front();
-      if (failure == 0) failure = status;
-    }
+std::string spellCommand(const CommandLine& command) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  for (const std::string& argument : command) {
+    llvm::sys::printArg(out, argument, /*Quote=*/false);
+    out << (&argument == &command.back() ? '\n' : ' ');
   }
-  return failure;
+  return text;
 }
+
+int runCommand(const CommandLine& command, bool isVerbose, Diagnostics& diagnostics) {
+  if (isVerbose) llvm::errs() << spellCommand(command);
+  const InterruptShield shield;
+  const Ending ending = run(command, nullptr);
+  explain(ending, command, diagnostics);
+  return ending.status;
+}
+
+Ending runLogged(const CommandLine& command, const std::string& log) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(),
+                                   O_WRONLY | O_CREAT | O_APPEND, S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  const Ending ending = run(command, &actions);
+  posix_spawn_file_actions_destroy(&actions);
+  return ending;
+}
+
+void explain(const Ending& ending, const CommandLine& command, Diagnostics& diagnostics) {
+  if (ending.error == 0) return;
+  diagnostics.report({}, Diag::CannotRun, command.front(), llvm::sys::StrError(ending.error));
+}
+
+// A child inherits the ignoring of a signal, but not a handler that does nothing.
+InterruptShield::InterruptShield() : previous_(std::signal(SIGINT, [](int) {})) {
+  if (previous_ == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+}
+
+InterruptShield::~InterruptShield() { std::signal(SIGINT, previous_); }
 
 }  // namespace brcc

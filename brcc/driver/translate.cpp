@@ -4,6 +4,7 @@
 
 #include "driver/input.h"
 #include "host/host_program.h"
+#include "source/compile_object.h"
 #include "source/outline.h"
 
 namespace brcc {
@@ -56,74 +57,165 @@ Translation nameOutputs(const Input& input, const std::string& prefix, const Opt
   return translation;
 }
 
-/// Checks the input, and gives each file of `translation` its text.
-bool generate(const Input& input, const Options& options, Translation& translation,
-              Diagnostics& diagnostics) {
-  const Outline outline = outlineSource(input.source, diagnostics);
-  KernelUnit kernels(outline.kernelSource, options.kernels, diagnostics);
-  HostProgram host(input.source, outline, kernels, options.language, diagnostics);
-  if (!options.onlyParses) {
-    host.analyze({.calls = options.checksCalls && !options.listing,
-                  .cpp = options.command == Command::Check});
-  }
-  if (diagnostics.hasErrors()) return false;
-
-  const std::string banner = generatedBanner(input.path);
-  if (options.listing) {
-    const std::string listing = kernels.list(*options.listing);
-    if (!diagnostics.hasErrors()) llvm::outs() << listing;
-  } else if (!translation.code) {
-    kernels.check();
-  } else if (holdsPrototypes(input.path)) {
-    translation.code->text = banner + host.printPrototypes();
-  } else {
-    translation.code->text = banner + host.printImplementation();
-    if (translation.header) {
-      translation.header->text = banner + host.printObjects(translation.header->path);
-    }
-    if (translation.openCl && !diagnostics.hasErrors()) {
-      translation.openCl->text = banner + kernels.list(Listing::OpenCl);
-    }
-  }
-  return !diagnostics.hasErrors();
-}
-
-CacheKey keyOf(const Input& input, const Options& options, const Cache& cache) {
-  CacheKey key = cache.newKey();
-  key.add("translation").add(input.path);
+/// Adds what a parse of the input, or of its host code, reads beside the input's own text.
+void addSurroundings(const Input& input, const Options& options, CacheKey& key) {
+  key.add(input.path);
   for (const std::string& flag : options.translationFlags) key.add(flag);
   for (const std::string& flag : options.language.macroFlags) key.add(flag);
   for (const SourceFile& file : input.source.files) {
-    key.add(file.text);
     for (const Include& include : file.includes) key.add(include.path);
   }
-  // What `__DATE__` and `__has_include` gave is in no file.
-  for (const Token& token : input.source.tokens) key.add(token.text);
-  // The checks of host code read these from the disk again.
-  for (const std::string& header : input.dependencies.userHeaders) key.addContents(header);
+  // Clang reads these from the disk again. A Brook file is copied into the host code.
+  for (const std::string& header : input.dependencies.userHeaders) {
+    if (!hasBrookExtension(header)) key.addContents(header);
+  }
   for (const std::string& header : input.dependencies.systemHeaders) key.addStamp(header);
+}
+
+/// What `__DATE__` and `__has_include` gave is in no file, so keys hold the tokens too.
+void addTokens(llvm::ArrayRef<Token> tokens, CacheKey& key) {
+  std::string text;
+  for (const Token& token : tokens) text.append(token.text).push_back('\n');
+  key.add(text);
+}
+
+CacheKey keyOfHostCode(const Input& input, const Outline& outline, const Options& options,
+                       const Cache& cache) {
+  CacheKey key = cache.newKey();
+  addSurroundings(input, options, key.add("host code"));
+  const llvm::ArrayRef<Token> tokens = input.source.tokens;
+  size_t first = 0;
+  for (const auto& [index, range] : llvm::enumerate(outline.ranges)) {
+    if (!outline.isReplaced(index)) continue;
+    addTokens(tokens.slice(first, range.first - first), key);
+    first = range.last;
+  }
+  addTokens(tokens.drop_front(first), key);
   return key;
 }
 
-bool generateOrReuse(const Input& input, const Options& options, const Cache& cache,
-                     Translation& translation, Diagnostics& diagnostics) {
-  const CacheKey key = keyOf(input, options, cache);
-  const auto keyOfFile = [&](const OutputFile& file) { return CacheKey(key).add(file.path); };
+CacheKey keyOfTranslation(const Input& input, const Options& options, const ProgramPart& part) {
+  CacheKey key = part.cache->newKey();
+  addSurroundings(input, options, key.add("translation"));
+  key.add(part.takeHostCode ? "alone" : std::to_string(part.number));
+  key.add(options.kernels.isDebuggable ? "debuggable" : "");
+  for (const llvm::StringRef level : options.kernels.chosenLevels()) key.add(level);
+  for (const SourceFile& file : input.source.files) key.add(file.text);
+  addTokens(input.source.tokens, key);
+  return key;
+}
+
+/// Checks an input, and gives each file of a translation its text.
+class Translator {
+public:
+  Translator(const Input& input, const Options& options, const ProgramPart* part,
+             Diagnostics& diagnostics)
+      : input_(input),
+        options_(options),
+        part_(part),
+        diagnostics_(diagnostics),
+        outline_(outlineSource(input.source, diagnostics)),
+        kernels_(outline_.kernelSource, kernelOptions(), diagnostics),
+        host_(input.source, outline_, kernels_, options.language, diagnostics) {}
+
+  bool fill(Translation& translation) {
+    if (!options_.onlyParses) analyze(translation);
+    if (diagnostics_.hasErrors()) return false;
+    if (options_.listing) {
+      const std::string listing = kernels_.list(*options_.listing);
+      if (!diagnostics_.hasErrors()) llvm::outs() << listing;
+    } else if (!translation.code) {
+      kernels_.check();
+    } else if (holdsPrototypes(input_.path)) {
+      translation.code->text = banner() + host_.printPrototypes();
+    } else {
+      printCode(*translation.code, translation);
+    }
+    return !diagnostics_.hasErrors();
+  }
+
+private:
+  const Cache* cache() const { return part_ ? part_->cache : nullptr; }
+  std::string banner() const { return generatedBanner(input_.path); }
+
+  KernelOptions kernelOptions() {
+    KernelOptions options = options_.kernels;
+    if (part_) options.sharedScope = "brook_kernels_" + std::to_string(part_->number);
+    if (cache() && options.isForThisMachine()) options.memo = &kernelMemo_.emplace(*cache());
+    return options;
+  }
+
+  void analyze(Translation& translation) {
+    std::optional<CachedMemo> memo;
+    if (cache())
+      memo.emplace(*cache(), [&] { return keyOfHostCode(input_, outline_, options_, *cache()); });
+    HostChecks checks{.calls = options_.checksCalls && !options_.listing,
+                      .cpp = options_.command == Command::Check,
+                      .workers = options_.kernels.workers,
+                      .passLog = options_.kernels.passLog,
+                      .memo = memo ? &*memo : nullptr};
+    // Unless the calls can ask for instances, all that is to be compiled is known already.
+    if (translation.code && !holdsPrototypes(input_.path) && !diagnostics_.hasErrors() &&
+        !host_.mayNeedDeduction()) {
+      if (part_ && part_->takeHostCode) {
+        printHostHalf(*translation.code);
+        if (!diagnostics_.hasErrors()) part_->takeHostCode(*translation.code);
+      }
+      checks.meanwhile = [&] { kernels_.startGenerating(); };
+    }
+    host_.analyze(checks);
+  }
+
+  void printHostHalf(OutputFile& code) {
+    if (std::exchange(hasHostHalf_, true)) return;
+    code.text = banner() + host_.printImplementation(host_.declareKernels());
+  }
+
+  void printCode(OutputFile& code, Translation& translation) {
+    const std::string kernels = host_.printKernels();
+    if (diagnostics_.hasErrors()) return;
+    if (std::optional<OutputFile>& object = translation.kernels) {
+      object->text = compileKernels(kernels, object->path, options_, diagnostics_).value_or("");
+      printHostHalf(code);
+    } else {
+      code.text = banner() + host_.printImplementation(kernels);
+    }
+    if (translation.header)
+      translation.header->text = banner() + host_.printObjects(translation.header->path);
+    if (translation.openCl && !diagnostics_.hasErrors())
+      translation.openCl->text = banner() + kernels_.list(Listing::OpenCl);
+  }
+
+  const Input& input_;
+  const Options& options_;
+  const ProgramPart* part_;
+  Diagnostics& diagnostics_;
+  std::optional<CachedMemo> kernelMemo_;
+  Outline outline_;
+  KernelUnit kernels_;
+  HostProgram host_;
+  bool hasHostHalf_ = false;
+};
+
+bool reuseOrFill(const Input& input, const Options& options, const ProgramPart& part,
+                 Translation& translation, Diagnostics& diagnostics) {
+  const CachedMemo memo(*part.cache, [&] { return keyOfTranslation(input, options, part); });
   const auto reuse = [&](std::optional<OutputFile>& file) {
     if (!file) return true;
-    std::optional<std::string> text = cache.find(keyOfFile(*file));
+    std::optional<std::string> text = memo.recall(file->path);
     if (text) file->text = *std::move(text);
     return text.has_value();
   };
-  if (reuse(translation.code) && reuse(translation.header) && reuse(translation.openCl)) {
+  if (reuse(translation.code) && reuse(translation.header) && reuse(translation.openCl) &&
+      reuse(translation.kernels)) {
     if (options.isVerbose) llvm::errs() << "brcc: reused the translation of " << input.path << '\n';
     return true;
   }
 
-  if (!generate(input, options, translation, diagnostics)) return false;
-  // A warning would not be seen again, and a header may have been saved in the meantime.
-  if (!diagnostics.hasPrinted() && keyOf(input, options, cache).digest() == key.digest()) {
-    for (const OutputFile& file : translation.files()) cache.store(keyOfFile(file), file.text);
+  if (!Translator(input, options, &part, diagnostics).fill(translation)) return false;
+  // A warning would not be seen again.
+  if (!diagnostics.hasPrinted()) {
+    for (const OutputFile& file : translation.files()) memo.keep(file.path, file.text);
   }
   return true;
 }
@@ -132,7 +224,7 @@ bool generateOrReuse(const Input& input, const Options& options, const Cache& ca
 
 std::vector<OutputFile> Translation::files() const {
   std::vector<OutputFile> files;
-  for (const std::optional<OutputFile>* file : {&code, &header, &openCl, &depfile}) {
+  for (const std::optional<OutputFile>* file : {&code, &header, &openCl, &depfile, &kernels}) {
     if (*file) files.push_back(**file);
   }
   return files;
@@ -142,15 +234,26 @@ std::string defaultPrefix(llvm::StringRef path) {
   return path.drop_back(path::extension(path).size()).str();
 }
 
+std::optional<std::string> compileKernels(llvm::StringRef text, llvm::StringRef name,
+                                          const Options& options, Diagnostics& diagnostics) {
+  llvm::Expected<std::string> object =
+      compileObject(text, options.language.runtimeIncludeDirectory);
+  if (object) return *std::move(object);
+  diagnostics.report({}, Diag::CannotWrite, name, llvm::toString(object.takeError()));
+  return std::nullopt;
+}
+
 std::optional<Translation> translate(const std::string& path, const std::string& prefix,
                                      const Options& options, Diagnostics& diagnostics,
-                                     const Cache* cache) {
+                                     const ProgramPart* part) {
   const std::optional<Input> input = readInput(path, options, diagnostics);
   if (!input) return std::nullopt;
   Translation translation = nameOutputs(*input, prefix, options);
-  const bool isSound = cache && translation.code
-                           ? generateOrReuse(*input, options, *cache, translation, diagnostics)
-                           : generate(*input, options, translation, diagnostics);
+  if (part && translation.code && !holdsPrototypes(path))
+    translation.kernels = {prefix + ".kernels.o", ""};
+  const bool mayReuse = part && part->cache && translation.code;
+  const bool isSound = mayReuse ? reuseOrFill(*input, options, *part, translation, diagnostics)
+                                : Translator(*input, options, part, diagnostics).fill(translation);
   if (!isSound) return std::nullopt;
 
   if (translation.code && options.depfile.isWanted) {

@@ -6,6 +6,7 @@ add_library(brcc_host STATIC
   host_program.cpp
   host_rewriter.cpp
   host_text.cpp
+  kept_facts.cpp
   kernel_names.cpp
   kernel_objects.cpp
   macro_checks.cpp

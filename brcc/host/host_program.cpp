@@ -1,9 +1,14 @@
 #include "host/host_program.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include "host/call_checks.h"
 #include "host/dialect.h"
+#include "host/kept_facts.h"
 #include "host/macro_checks.h"
 #include "host/prelude.h"
+#include "support/memo.h"
+#include "support/pass_log.h"
 
 namespace brcc {
 namespace {
@@ -40,6 +45,17 @@ size_t lastTypeOf(const KernelInstance& instance, const Outline& outline) {
   return last;
 }
 
+bool asksForLine(const PreprocessedSource& source) {
+  return llvm::any_of(source.files, [](const SourceFile& file) {
+    return llvm::is_contained(llvm::make_second_range(file.macroUses), "__LINE__") ||
+           llvm::StringRef(file.text).contains("__builtin_LINE") ||
+           llvm::StringRef(file.text).contains("source_location");
+  });
+}
+
+/// The descriptors need no library, so they come before every header but this.
+constexpr llvm::StringLiteral kAbiInclude = "#include <brook/abi.h>\n";
+
 }  // namespace
 
 HostProgram::HostProgram(const PreprocessedSource& source, const Outline& outline,
@@ -74,26 +90,54 @@ HostProgram::HostProgram(const PreprocessedSource& source, const Outline& outlin
 void HostProgram::analyze(HostChecks checks) {
   // After an error in a kernel its stub may be missing, and C++ errors would only repeat that.
   checks.cpp &= !diagnostics_.hasErrors();
-  const auto render = [&] {
-    return rewrite(Stubs::Declared).render(prelude(Stubs::Declared) + kOldCPragmas.str());
-  };
-  RenderedText text = render();
-  const bool deduces = mayNeedDeduction(text);
+  // Without its lines, the text stays the same when a kernel gains one.
+  const auto lines = checks.memo && !checks.cpp && !asksForLine(source_) ? HostText::Lines::Dropped
+                                                                         : HostText::Lines::Kept;
+  RenderedText text = renderForParsing(lines);
+  const bool deduces = mayNeedDeduction();
   if (!checks.cpp && !deduces && !(checks.calls && mentionsKernel())) return;
 
   HostParseRequest request;
   request.path = source_.files[PreprocessedSource::kMainFile].path;
   request.kernelNames.insert(byName_.keys().begin(), byName_.keys().end());
   request.needsLibraryBodies = deduces || checks.cpp;
-  HostFacts facts = parseHost(text, request, options_);
+  HostFacts facts;
+  Tasks parsing(checks.workers);
+  parsing.run([&] { facts = parse(text, request, checks); });
+  if (checks.meanwhile) checks.meanwhile();
+  parsing.wait();
   // One call's result can be the argument of the next, so this repeats until nothing is new.
   while (deduces && typeArguments(facts, text)) {
-    text = render();
-    facts = parseHost(text, request, options_);
+    text = renderForParsing(lines);
+    facts = parse(text, request, checks);
   }
   if (checks.calls) checkCalls(facts, text, checks.cpp);
   findOwnCalls(facts, text);
   instantiate(facts, text);
+}
+
+RenderedText HostProgram::renderForParsing(HostText::Lines lines) {
+  return rewrite(Stubs::Declared).render(prelude(Stubs::Declared) + kOldCPragmas.str(), lines);
+}
+
+HostFacts HostProgram::parse(const RenderedText& text, const HostParseRequest& request,
+                             const HostChecks& checks) const {
+  const PassTimer timer(checks.passLog, "parse-host");
+  const Memo* memo = checks.memo;
+  if (!memo) return parseHost(text, request, options_);
+  std::vector<llvm::StringRef> names(request.kernelNames.keys().begin(),
+                                     request.kernelNames.keys().end());
+  llvm::sort(names);
+  std::string question =
+      llvm::formatv("{0} {1}\n", request.needsLibraryBodies, llvm::join(names, " "));
+  // A stub is told from the user's own declaration by where it came from.
+  for (const RenderedText::Segment& segment : text.segments)
+    question += (segment.isCopy ? "copied " : "made ") + std::to_string(segment.begin);
+  question += '\n' + text.text;
+  if (const std::optional<std::string> kept = memo->recall(question)) return readFacts(*kept);
+  HostFacts facts = parseHost(text, request, options_);
+  memo->keep(question, writeFacts(facts));
+  return facts;
 }
 
 bool HostProgram::mentionsKernel() const {
@@ -102,13 +146,13 @@ bool HostProgram::mentionsKernel() const {
   });
 }
 
-bool HostProgram::mayNeedDeduction(const RenderedText& text) const {
+bool HostProgram::mayNeedDeduction() {
   const auto isCalledTemplate = [&](const KernelSignature& kernel) {
     return isTemplate(kernel) && outline_.hostWords.contains(unqualified(kernel.name));
   };
-  const bool hasHostTemplate =
-      outline_.hostWords.contains("template") && llvm::StringRef(text.text).contains("Stream<");
-  return hasHostTemplate || llvm::any_of(declarations_, isCalledTemplate);
+  return llvm::any_of(declarations_, isCalledTemplate) ||
+         (outline_.hostWords.contains("template") &&
+          llvm::StringRef(renderForParsing(HostText::Lines::Kept).text).contains("Stream<"));
 }
 
 bool HostProgram::typeArguments(const HostFacts& facts, const RenderedText& text) {
@@ -349,10 +393,16 @@ std::string HostProgram::prelude(Stubs stubs) const {
   return text;
 }
 
-std::string HostProgram::printImplementation() {
-  // The descriptors need no library, so they come before every header but the ABI's.
-  std::string head = "#include <brook/abi.h>\n" + kernels_.generateDescriptors() + '\n';
-  head += exportDescriptors(objects());
+std::string HostProgram::printKernels() {
+  const std::string descriptors = kernels_.generateDescriptors();
+  return kAbiInclude.str() + descriptors + '\n' + exportDescriptors(objects());
+}
+
+std::string HostProgram::declareKernels() const {
+  return kAbiInclude.str() + kernels_.declareDescriptors();
+}
+
+std::string HostProgram::printImplementation(std::string head) {
   const MacroChecks macros(source_, outline_);
   head +=
       "#include <brook/spelling.h>\n" + printDefinitions(options_) + macros.checkValues(options_);

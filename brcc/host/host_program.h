@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -19,6 +20,12 @@ namespace brcc {
 struct HostChecks {
   bool calls = true;
   bool cpp = false;
+  Workers* workers = nullptr;
+  PassLog* passLog = nullptr;
+  /// For what Clang finds in a text. It must cover the headers and the options. May be null.
+  const Memo* memo = nullptr;
+  /// Is called while Clang parses, if it has to.
+  std::function<void()> meanwhile = {};
 };
 
 class HostProgram {
@@ -26,13 +33,19 @@ public:
   HostProgram(const PreprocessedSource& source, const Outline& outline, KernelUnit& kernels,
               const LanguageOptions& options, Diagnostics& diagnostics);
 
+  /// If not, `analyze` makes no instances, and host code needs it only for the twins of Note [Stubs
+  /// and names].
+  bool mayNeedDeduction();
   /// Reports what `checks` asks for, and instantiates the templates that host code calls.
   void analyze(HostChecks checks);
 
   // The rest needs an analysis without errors.
 
-  /// `x.cpp`.
-  std::string printImplementation();
+  /// C++ that defines the kernels' descriptors, or only declares them for another object to define.
+  std::string printKernels();
+  std::string declareKernels() const;
+  /// `x.cpp`, which starts with one of those two.
+  std::string printImplementation(std::string head);
   /// `x.hpp`, from a file of prototypes and types.
   std::string printPrototypes();
   /// `x.h`.
@@ -54,7 +67,9 @@ private:
   std::string prelude(Stubs stubs) const;
 
   bool mentionsKernel() const;
-  bool mayNeedDeduction(const RenderedText& text) const;
+  RenderedText renderForParsing(HostText::Lines lines);
+  HostFacts parse(const RenderedText& text, const HostParseRequest& request,
+                  const HostChecks& checks) const;
   bool typeArguments(const HostFacts& facts, const RenderedText& text);
   bool takesIterator(const HostCall& call, size_t index) const;
   void checkCalls(const HostFacts& facts, const RenderedText& text, bool reportsCpp);

@@ -40,7 +40,8 @@ bool RenderedText::isGenerated(size_t offset) const {
 
 class HostText::Renderer {
 public:
-  Renderer(const HostText& host, RenderedText& out) : host_(host), out_(out) {
+  Renderer(const HostText& host, Lines lines, RenderedText& out)
+      : host_(host), lines_(lines), out_(out) {
     for (const SourceFile& file : host.source_.files) {
       for (const Include& include : file.includes) {
         if (include.file && host.isInlined(*include.file)) inlinedPaths_.insert(include.path);
@@ -107,17 +108,20 @@ private:
   }
 
   /// A continued line stays continued, since it may be part of a macro.
-  static std::string lineBreaksOf(llvm::StringRef removed) {
+  std::string lineBreaksOf(llvm::StringRef removed) const {
     std::string breaks;
     while (removed.contains('\n')) {
       const auto [line, rest] = removed.split('\n');
-      breaks += line.rtrim('\r').ends_with("\\") ? "\\\n" : "\n";
+      const bool isContinued = line.rtrim('\r').ends_with("\\");
+      if (lines_ == Lines::Dropped && !isContinued) return "\n";
+      breaks += isContinued ? "\\\n" : "\n";
       removed = rest;
     }
     return breaks;
   }
 
   void markLine(Origin origin) {
+    if (lines_ == Lines::Dropped) return append(origin, "\n\n");
     const Location where = host_.source_.files[origin.file].locate(origin.offset);
     // `cpp` starts its output at line 0, which `#line` cannot name.
     append(origin, llvm::formatv("\n#line {0} {1}\n", std::max(where.line, 1U),
@@ -132,6 +136,7 @@ private:
   }
 
   const HostText& host_;
+  Lines lines_;
   RenderedText& out_;
   llvm::StringSet<> inlinedPaths_;
 };
@@ -150,10 +155,10 @@ void HostText::markAsBrook(uint32_t file) {
   }
 }
 
-RenderedText HostText::render(std::string prelude) const {
+RenderedText HostText::render(std::string prelude, Lines lines) const {
   RenderedText rendered;
   rendered.text = std::move(prelude);
-  Renderer(*this, rendered).render(PreprocessedSource::kMainFile);
+  Renderer(*this, lines, rendered).render(PreprocessedSource::kMainFile);
   return rendered;
 }
 

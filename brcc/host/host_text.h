@@ -73,8 +73,10 @@ public:
   /// Has no effect on a file that is not inlined.
   void add(uint32_t file, Edit edit) { edits_[file].push_back(std::move(edit)); }
 
+  /// Whether each line keeps its number.
+  enum class Lines : uint8_t { Kept, Dropped };
   /// `prelude`, then the main file.
-  RenderedText render(std::string prelude) const;
+  RenderedText render(std::string prelude, Lines lines = Lines::Kept) const;
 
 private:
   class Renderer;

@@ -1,5 +1,6 @@
 #include "ir/builder.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -16,27 +17,44 @@ bool isArithmetic(const Block& block) {
   return llvm::all_of(block.body, [](const Instruction* each) { return isPure(each->op); });
 }
 
-using Words = llvm::SmallVectorImpl<uint64_t>;
+/// An instruction that has no results yet, and the type of its first.
+struct Wanted {
+  const Instruction& instruction;
+  Type type;
+};
 
-void appendTo(Words& /*key*/, std::monostate /*nothing*/) {}
-void appendTo(Words& key, Axis axis) { key.push_back(axis.number); }
-void appendTo(Words& key, LaneNumber lane) { key.push_back(lane.number); }
-void appendTo(Words& key, const Picks& picks) { llvm::append_range(key, picks.lanes); }
+/// Tells instructions apart by what they compute.
+struct ByOperation : llvm::DenseMapInfo<const Instruction*> {
+  static unsigned getHashValue(const Wanted& wanted) {
+    constexpr uint64_t kOddMixer = 0x9e3779b97f4a7c15;
+    const Instruction& instruction = wanted.instruction;
+    uint64_t hash = static_cast<uint64_t>(instruction.op);
+    const auto mix = [&](uint64_t word) { hash = (std::rotl(hash, 23) ^ word) * kOddMixer; };
+    mix(std::bit_cast<uintptr_t>(instruction.memory));
+    for (const Value* operand : instruction.operands) mix(operand->id);
+    if (!instruction.fields.empty()) mix(instruction.fields.front());
+    return hash >> 32;
+  }
+  static unsigned getHashValue(const Instruction* made) {
+    return getHashValue(Wanted{*made, made->results[0]->type});
+  }
 
-template <typename Enum>
-  requires std::is_enum_v<Enum>
-void appendTo(Words& key, Enum value) {
-  key.push_back(static_cast<uint64_t>(value));
-}
+  using DenseMapInfo::isEqual;
+  static bool isEqual(const Wanted& wanted, const Instruction* made) {
+    const Instruction& own = wanted.instruction;
+    return made != getEmptyKey() && made != getTombstoneKey() && own.op == made->op &&
+           own.operands == made->operands && own.memory == made->memory &&
+           own.fields == made->fields && own.attribute == made->attribute &&
+           wanted.type == made->results[0]->type;
+  }
+};
 
 }  // namespace
 
 struct Builder::Available {
-  using Key = llvm::SmallVector<uint64_t, 8>;
-
-  std::map<Key, const Instruction*> table;
+  llvm::DenseSet<const Instruction*, ByOperation> table;
   /// The entries in order, so that a block can take its own with it.
-  std::vector<std::map<Key, const Instruction*>::iterator> history;
+  std::vector<const Instruction*> history;
 };
 
 Builder::Builder(Context& context) : context_(context), available_(std::make_unique<Available>()) {}
@@ -69,22 +87,15 @@ void Builder::addResult(Instruction& instruction, Type type) {
 }
 
 const Values& Builder::intern(Instruction instruction, llvm::ArrayRef<Type> types) {
-  Available::Key key{static_cast<uint64_t>(instruction.op), instruction.attribute.index(),
-                     std::bit_cast<uintptr_t>(instruction.memory),
-                     static_cast<uint64_t>(types[0].scalar) << 8 | types[0].lanes};
-  for (const Value* operand : instruction.operands) key.push_back(operand->id);
-  llvm::append_range(key, instruction.fields);
-  std::visit([&](const auto& attribute) { appendTo(key, attribute); }, instruction.attribute);
-  const auto [entry, isNew] = available_->table.try_emplace(std::move(key));
-  if (isNew) {
-    instruction.location = location_;
-    Instruction* added = context_.add(std::move(instruction));
-    for (const Type type : types) addResult(*added, type);
-    body_->push_back(added);
-    entry->second = added;
-    available_->history.push_back(entry);
-  }
-  return entry->second->results;
+  const auto known = available_->table.find_as(Wanted{instruction, types[0]});
+  if (known != available_->table.end()) return (*known)->results;
+  instruction.location = location_;
+  Instruction* added = context_.add(std::move(instruction));
+  for (const Type type : types) addResult(*added, type);
+  body_->push_back(added);
+  available_->table.insert(added);
+  available_->history.push_back(added);
+  return added->results;
 }
 
 const Value* Builder::pure(Op op, Scalar result, llvm::ArrayRef<const Value*> given,

@@ -44,6 +44,10 @@ uint64_t costOf(const Instruction& instruction, InstructionTest counts) {
   return cost;
 }
 
+std::pair<uint64_t, uint64_t> keyOfConstant(Type type, uint64_t bits) {
+  return {static_cast<uint64_t>(type.scalar) << 8 | type.lanes, bits};
+}
+
 }  // namespace
 
 unsigned bitsOf(Scalar scalar) {
@@ -135,6 +139,24 @@ double Value::asDouble() const {
                                  : std::bit_cast<float>(static_cast<uint32_t>(payload));
 }
 
+Context::Scratch::Scratch(Context& context)
+    : context_(context),
+      values_(context.values_.size()),
+      instructions_(context.instructions_.size()),
+      memories_(context.memories_.size()) {}
+
+Context::Scratch::~Scratch() {
+  for (; context_.values_.size() > values_; context_.values_.pop_back()) {
+    const Value& value = context_.values_.back();
+    if (value.isConstant()) context_.constants_.erase(keyOfConstant(value.type, value.payload));
+    if (value.kind != Value::Kind::Argument) continue;
+    context_.arguments_.erase(value.payload);
+    context_.argumentNames_.erase(&value);
+  }
+  while (context_.instructions_.size() > instructions_) context_.instructions_.pop_back();
+  while (context_.memories_.size() > memories_) context_.memories_.pop_back();
+}
+
 const Value* Context::define(Value::Kind kind, Type type, const Instruction* definer,
                              uint64_t payload) {
   const auto id = static_cast<unsigned>(values_.size());
@@ -143,7 +165,7 @@ const Value* Context::define(Value::Kind kind, Type type, const Instruction* def
 
 const Value* Context::constant(Type type, uint64_t bits) {
   bits &= llvm::maxUIntN(bitsOf(type.scalar));
-  const Value*& known = constants_[{static_cast<uint64_t>(type.scalar) << 8 | type.lanes, bits}];
+  const Value*& known = constants_[keyOfConstant(type, bits)];
   if (!known) known = define(Value::Kind::Constant, type, nullptr, bits);
   return known;
 }

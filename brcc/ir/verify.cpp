@@ -165,10 +165,10 @@ public:
   std::optional<std::string> block(const Block& block, const Instruction* parent) {
     visible_.insert(block.parameters.begin(), block.parameters.end());
     for (const Instruction* instruction : block.body) {
-      const std::string name = "'" + spell(instruction->op).str() + "' ";
-      if (!areVisible(instruction->operands)) return name + "uses a value that is out of scope";
-      if (!hasFittingAttribute(*instruction)) return name + "has the wrong attribute";
-      if (!isWellFormed(*instruction, parent)) return name + "has the wrong operands or results";
+      const auto name = [&] { return "'" + spell(instruction->op).str() + "' "; };
+      if (!areVisible(instruction->operands)) return name() + "uses a value that is out of scope";
+      if (!hasFittingAttribute(*instruction)) return name() + "has the wrong attribute";
+      if (!isWellFormed(*instruction, parent)) return name() + "has the wrong operands or results";
       for (const Block& nested : instruction->blocks) {
         if (auto fault = this->block(nested, instruction)) return fault;
       }

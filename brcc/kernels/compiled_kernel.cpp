@@ -82,8 +82,8 @@ ir::Function CompiledKernel::prepared(ir::Function lowered) const {
 void CompiledKernel::add(Use use, const char* suffix, const ir::Function& forGpu,
                          const ir::Function& forCpu, Lowering lowerAgain) {
   if (hasFailed()) return;
-  entries_.push_back({use, "brook_" + id_ + suffix, forGpu, forCpu, ir::costOf(forCpu.body),
-                      std::move(lowerAgain)});
+  entries_.push_back(
+      {use, stem() + suffix, forGpu, forCpu, ir::costOf(forCpu.body), std::move(lowerAgain)});
 }
 
 void CompiledKernel::add(Use use, const char* suffix, const Lowering& lowering) {
@@ -161,6 +161,11 @@ ir::Function CompiledKernel::withBoundedPushes(ir::Function scheduled) const {
 
 std::optional<codegen::EntryPoint> CompiledKernel::stepFor(const Entry& entry,
                                                            const ir::Function& general) const {
+  // A chain hands on elements as values.
+  const auto staysInMemory = [](const lower::Slot& slot) {
+    return (slot.role == Role::Input || slot.role == Role::Output) && lower::isLarge(*slot.type);
+  };
+  if (llvm::any_of(layout_.slots, staysInMemory)) return std::nullopt;
   codegen::EntryPoint step{entry.symbol + "_step", general};
   if (function_.isReduce) {
     step.shape = codegen::EntryPoint::Shape::Fed;
@@ -269,7 +274,8 @@ bool CompiledKernel::reads(const lower::Slot& slot) const {
   bool isRead = !slot.buffer;
   for (const Entry& entry : entries_) {
     ir::walk(entry.forCpu.body, [&](const ir::Instruction& instruction) {
-      isRead |= instruction.memory == slot.buffer && instruction.op != ir::Op::Store;
+      isRead |= instruction.memory && instruction.memory->uncut() == slot.buffer &&
+                instruction.op != ir::Op::Store;
     });
   }
   return isRead;

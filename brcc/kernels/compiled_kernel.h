@@ -49,6 +49,9 @@ public:
 
   const sema::Function& function() const { return function_; }
   const std::string& id() const { return id_; }
+  /// What the symbols of its entries start with.
+  std::string stem() const { return "brook_" + id_; }
+  ir::Context& context() { return context_; }
   const lower::Layout& layout() const { return layout_; }
   llvm::ArrayRef<Entry> entries() const { return entries_; }
   /// Null if it has none for that use.

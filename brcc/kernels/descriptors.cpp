@@ -74,6 +74,15 @@ void printDebugForms(const DebugForms& forms, llvm::raw_ostream& out) {
   }
 }
 
+/// An entry's machine code at each level. Empty where there is none.
+std::vector<std::string> functionsOf(const CompiledModule& module, const CompiledKernel& kernel,
+                                     const std::string& symbol) {
+  std::vector<std::string> functions;
+  for (const std::string& stem : module.kernels.at(kernel.id()).stems)
+    functions.push_back(stem.empty() ? "" : stem + symbol.substr(kernel.stem().size()));
+  return functions;
+}
+
 class DescriptorPrinter {
 public:
   DescriptorPrinter(const CompiledModule& module, const Diagnostics& files, llvm::raw_ostream& out)
@@ -103,9 +112,9 @@ public:
         "    {8},\n    {9},\n    {10},\n    {13},\n    {14},\n    {15}, {16}u};\n",
         kernel.id(), quoted(sema::displayName(kernel.function())), kind, kernel.usesPosition(),
         needs.doubles, needs.longAtomics, kernel.layout().blockSize, kernel.layout().slots.size(),
-        entry(main, kernel.accumulated().empty() ? "" : functions(kernel.exclusiveSymbol())),
-        entry(kernel.entry(Use::Helper)), reports, module_.digests.lookup(kernel.id()),
-        module_.isChecked, entry(kernel.entry(Use::Join)), entry(kernel.entry(Use::InOrder)),
+        entry(kernel, Use::Main), entry(kernel, Use::Helper), reports,
+        module_.kernels.at(kernel.id()).digest, module_.isChecked, entry(kernel, Use::Join),
+        entry(kernel, Use::InOrder),
         kernel.refusal().empty() ? "nullptr" : quoted(kernel.refusal()),
         main ? std::min<uint64_t>(analysis::workOf(main->forCpu), UINT32_MAX) : 0);
   }
@@ -160,16 +169,18 @@ private:
     return name;
   }
 
-  /// Its machine code at each level.
-  std::string functions(const std::string& symbol) const {
+  std::string functions(const CompiledKernel& kernel, const std::string& symbol) const {
     std::string list;
-    for (const auto& level : module_.levels)
-      list += level ? level->prefix + "_" + symbol + ", " : "nullptr, ";
+    for (const std::string& function : functionsOf(module_, kernel, symbol))
+      list += (function.empty() ? "nullptr" : function) + ", ";
     return list;
   }
 
-  std::string entry(const CompiledKernel::Entry* entry, llvm::StringRef exclusive = "") const {
+  std::string entry(const CompiledKernel& kernel, Use use) const {
+    const CompiledKernel::Entry* entry = kernel.entry(use);
     if (!entry) return "{}";
+    const bool hasExclusive = use == Use::Main && !kernel.accumulated().empty();
+    const std::string exclusive = hasExclusive ? functions(kernel, kernel.exclusiveSymbol()) : "";
     const auto named = [](const std::string& symbol) {
       return symbol.empty() ? "nullptr" : quoted(symbol);
     };
@@ -179,7 +190,7 @@ private:
                 named(entry->stepSymbol));
     return formatv("{{{0}, {1}, {2}, {{{3}}, {4}u, {5}, {{{6}}, {{{7}}, {{{8}}}",
                    quoted(entry->symbol), braced(entry->gpuGroup), braced(entry->forCpu.group),
-                   functions(entry->symbol), std::min<uint64_t>(entry->cost, UINT32_MAX),
+                   functions(kernel, entry->symbol), std::min<uint64_t>(entry->cost, UINT32_MAX),
                    passes::preferredRows(entry->forCpu), exclusive, gpu,
                    debugFunctions(module_.debug, entry->symbol));
   }
@@ -211,12 +222,12 @@ std::string printDescriptors(llvm::StringRef scope, const CompiledModule& module
                              const Diagnostics& files) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  for (const auto& level : module.levels) {
-    if (!level) continue;
-    out << "__asm__(" << raw(level->assembly) << ");\n";
-    for (const CompiledKernel* kernel : kernels) {
-      for (const std::string& symbol : nativeSymbols(*kernel)) {
-        out << kNativeDeclaration << level->prefix << '_' << symbol << ";\n";
+  for (const std::string& assembly : llvm::make_second_range(module.assemblies))
+    out << "__asm__(" << raw(assembly) << ");\n";
+  for (const CompiledKernel* kernel : kernels) {
+    for (const std::string& symbol : nativeSymbols(*kernel)) {
+      for (const std::string& function : functionsOf(module, *kernel, symbol)) {
+        if (!function.empty()) out << kNativeDeclaration << function << ";\n";
       }
     }
   }

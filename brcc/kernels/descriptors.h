@@ -7,20 +7,21 @@
 namespace brcc {
 
 struct CompiledModule {
-  struct Level {
-    /// What its symbols start with.
-    std::string prefix;
-    std::string assembly;
+  struct Kernel {
+    brook::abi::Digest digest = 0;
+    /// What stands for CompiledKernel::stem in the symbols of its machine code, in the order of
+    /// brook::abi::Entry::native. Empty for a level that is left out.
+    std::array<std::string, brook::abi::kLevelCount> stems;
   };
 
   std::string gpuSource;
   std::string lanesSource;
-  /// In the order of brook::abi::Entry::native.
-  std::vector<std::optional<Level>> levels;
   bool fastMath;
   bool isChecked;
-  /// Of each kernel, by its id.
-  llvm::StringMap<brook::abi::Digest> digests;
+  /// The machine code, by what the symbols of each object start with.
+  std::map<std::string, std::string> assemblies = {};
+  /// By their ids.
+  llvm::StringMap<Kernel> kernels = {};
   DebugForms debug = {};
 };
 

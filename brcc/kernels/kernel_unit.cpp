@@ -1,16 +1,14 @@
 #include "kernels/kernel_unit.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Parallel.h>
 #include <llvm/Support/xxhash.h>
 
-#include "codegen/embed.h"
-#include "codegen/native.h"
 #include "ir/print.h"
-#include "kernels/descriptors.h"
-#include "kernels/digest.h"
+#include "kernels/generator.h"
 #include "kernels/reducers.h"
 #include "sema/analyzer.h"
+#include "support/limits.h"
 #include "syntax/parse.h"
 
 namespace brcc {
@@ -20,20 +18,13 @@ using codegen::Dialect;
 using codegen::EntryPoint;
 using Form = Dialect::Form;
 
-/// A driver's machine is not known, so the code is shaped for the commonest: AVX2.
-constexpr codegen::Level kDriver{"driver", "", brook::abi::kMaxLanes, 16, 32, true};
-
-std::string digest(llvm::StringRef text) {
-  return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true);
-}
-
 std::string scopeFor(const KernelSource& source) {
   std::string text;
   for (const SourceDeclaration& declaration : source.declarations) {
     text += declaration.viewpoint.space + declaration.excerpt.text;
     for (const SourceDeclaration& part : declaration.parts) text += part.excerpt.text;
   }
-  return "brook_kernels_" + digest(text);
+  return "brook_kernels_" + llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true);
 }
 
 }  // namespace
@@ -41,6 +32,17 @@ std::string scopeFor(const KernelSource& source) {
 std::vector<llvm::StringRef> levelNames() {
   std::vector<llvm::StringRef> names;
   for (const codegen::Level& level : codegen::hostLevels()) names.emplace_back(level.name);
+  names.push_back(kNativeLevel);
+  return names;
+}
+
+std::vector<llvm::StringRef> KernelOptions::chosenLevels() const {
+  std::vector<llvm::StringRef> names;
+  for (const codegen::Level& level : codegen::hostLevels()) {
+    if (!levels || llvm::is_contained(*levels, level.name) ||
+        (llvm::is_contained(*levels, kNativeLevel) && &level == &codegen::levelOfThisMachine()))
+      names.emplace_back(level.name);
+  }
   return names;
 }
 
@@ -48,7 +50,7 @@ struct KernelUnit::State {
   State(const KernelSource& source, KernelOptions options, Diagnostics& diagnostics)
       : options(options),
         diagnostics(diagnostics),
-        scope(scopeFor(source)),
+        scope(options.sharedScope.empty() ? scopeFor(source) : options.sharedScope),
         indexedOperators(source.indexedOperators),
         unit(parse(source)),
         analyzer(program, unit, diagnostics),
@@ -75,17 +77,27 @@ struct KernelUnit::State {
   }
 
   /// Lowers the entry points that are new since the last call. Says whether all is well.
-  bool lower() {
+  bool lowerEntries() {
     if (diagnostics.hasErrors()) return false;
     for (const sema::Function& function : program.functions) {
-      const auto isThis = [&](const CompiledKernel& kernel) {
-        return &kernel.function() == &function;
-      };
-      if (!function.isEntry || !function.body || llvm::any_of(kernels, isThis)) continue;
+      if (!function.isEntry || !function.body || !lowered.insert(&function).second) continue;
       if (!classifier.prepare(function)) continue;
       kernels.emplace_back(function, idOf(function), program.types, classifier.reducers(), options,
                            diagnostics);
-      if (function.isReduce) checkUses(function);
+      // The next kernel may well call the same helpers, and take as long to be refused.
+      if (diagnostics.hasErrors() &&
+          kernels.back().context().instructionCount() > limits::kInstructions)
+        break;
+    }
+    return !diagnostics.hasErrors();
+  }
+
+  /// The same, once host code has said which reductions it makes.
+  bool lower() {
+    if (diagnostics.hasErrors()) return false;
+    lowerEntries();
+    for (; usesChecked < kernels.size(); ++usesChecked) {
+      if (kernels[usesChecked].function().isReduce) checkUses(kernels[usesChecked].function());
     }
     return !diagnostics.hasErrors();
   }
@@ -105,31 +117,37 @@ struct KernelUnit::State {
 
   std::vector<EntryPoint> forGpu() {
     std::vector<EntryPoint> entries;
-    const std::string settings = llvm::formatv(
-        "{0} {1} {2}", allowsInexactMath(), options.checksBounds,
-        options.levels ? llvm::join(*options.levels, ",") : llvm::join(levelNames(), ","));
-    for (CompiledKernel& kernel : kernels) {
-      const std::vector<EntryPoint> own = kernel.compileForGpu();
-      digests[kernel.id()] = brcc::digestOf(kernel, own, settings);
-      llvm::append_range(entries, own);
-    }
+    for (CompiledKernel& kernel : kernels) llvm::append_range(entries, kernel.compileForGpu());
     return entries;
   }
 
   std::vector<EntryPoint> forCpu(const codegen::Level& level) {
-    const passes::Target target{
-        level.lanes, level.registers * level.vectorBytes, allowsInexactMath(),
-        &level == &kDriver && diagnostics.showsRemarks() ? &diagnostics : nullptr};
+    const passes::Target target = settings().targetFor(level);
     std::vector<EntryPoint> entries;
     for (CompiledKernel& kernel : kernels) {
-      llvm::append_range(entries, &level == &kDriver ? kernel.compileForCpuDriver(target)
-                                                     : kernel.compileNative(target));
+      llvm::append_range(entries, &level == &kDriverLevel ? kernel.compileForCpuDriver(target)
+                                                          : kernel.compileNative(target));
     }
     return entries;
   }
 
-  bool wants(const codegen::Level& level) const {
-    return !options.levels || llvm::is_contained(*options.levels, level.name);
+  CodeSettings settings() const {
+    CodeSettings settings{allowsInexactMath(),
+                          options.checksBounds,
+                          {},
+                          diagnostics.showsRemarks() ? &diagnostics : nullptr,
+                          options.passLog};
+    for (const codegen::Level& level : codegen::hostLevels()) {
+      if (llvm::is_contained(options.chosenLevels(), level.name)) settings.levels.push_back(&level);
+    }
+    return settings;
+  }
+
+  void startGenerating() {
+    if (generator || kernels.empty()) return;
+    // A log shows the passes in order.
+    generator.emplace(kernels, settings(), options.passLog ? nullptr : options.workers,
+                      options.memo);
   }
 
   /// Pushes are stored where an earlier run of the body counted room for them. So the two runs must
@@ -141,10 +159,7 @@ struct KernelUnit::State {
   }
 
   std::string gpuSource() { return codegen::printProgram(forGpu(), {Form::Gpu}); }
-  std::string lanesSource() { return codegen::printProgram(forCpu(kDriver), {Form::Lanes}); }
-  std::string nativeSource(const codegen::Level& level) {
-    return codegen::printProgram(forCpu(level), {Form::Native, level.hasFma, level.vectorBytes});
-  }
+  std::string lanesSource() { return codegen::printProgram(forCpu(kDriverLevel), {Form::Lanes}); }
 
   KernelOptions options;
   Diagnostics& diagnostics;
@@ -157,8 +172,12 @@ struct KernelUnit::State {
   /// Where host code calls each reduce function, by its descriptor.
   std::multimap<std::string, Location> reductions;
   std::deque<CompiledKernel> kernels;
-  /// By id, once the GPU form is compiled.
-  llvm::StringMap<brook::abi::Digest> digests;
+  llvm::DenseSet<const sema::Function*> lowered;
+  /// How many of the kernels have been through `checkUses`.
+  size_t usesChecked = 0;
+  std::optional<Generator> generator;
+  /// By id, once the descriptors are generated.
+  llvm::StringMap<CompiledModule::Kernel> generated;
 };
 
 KernelUnit::KernelUnit(const KernelSource& source, KernelOptions options, Diagnostics& diagnostics)
@@ -199,7 +218,7 @@ void KernelUnit::requireReduction(const KernelSignature& kernel, Location where)
 }
 
 void KernelUnit::check() {
-  if (state_->lower() && state_->diagnostics.showsRemarks()) state_->forCpu(kDriver);
+  if (state_->lower() && state_->diagnostics.showsRemarks()) state_->forCpu(kDriverLevel);
 }
 
 std::string KernelUnit::list(Listing listing) {
@@ -213,60 +232,65 @@ std::string KernelUnit::list(Listing listing) {
   } else if (listing == Listing::Ir) {
     for (const EntryPoint& entry : state.forGpu())
       if (entry.shape == EntryPoint::Shape::Whole) ir::print(entry.function, "gpu", out);
-    for (const EntryPoint& entry : state.forCpu(kDriver)) ir::print(entry.function, "cpu", out);
+    for (const EntryPoint& entry : state.forCpu(kDriverLevel))
+      ir::print(entry.function, "cpu", out);
   } else if (listing == Listing::OpenCl) {
+    const std::string forGpu = state.gpuSource();
+    const std::string inLanes = state.lanesSource();
+    codegen::checkOpenCl(forGpu);
+    codegen::checkOpenCl(inLanes);
     out << "#ifndef BROOK_LANES\n// The GPU form: one element for each work-item.\n"
-        << state.gpuSource() << "#else\n// The form for CPU drivers: many elements in lanes.\n"
-        << state.lanesSource() << "#endif\n";
+        << forGpu << "#else\n// The form for CPU drivers: many elements in lanes.\n"
+        << inLanes << "#endif\n";
   } else {
-    for (const codegen::Level& level : codegen::hostLevels()) {
-      if (!state.wants(level)) continue;
-      out << "# level " << level.name << '\n'
-          << codegen::compileNative(state.nativeSource(level), level,
-                                    codegen::NativeOutput::Assembly, state.allowsInexactMath());
+    const CodeSettings settings = state.settings();
+    for (const codegen::Level* level : settings.levels) {
+      const std::string source = codegen::printProgram(state.forCpu(*level), nativeDialect(*level));
+      out << "# level " << level->name << '\n'
+          << codegen::compileNative(source, *level, codegen::NativeOutput::Assembly,
+                                    settings.fastMath);
     }
   }
   return text;
 }
 
+void KernelUnit::startGenerating() {
+  // Remarks would come before the errors of host code.
+  if (!state_->diagnostics.showsRemarks() && state_->lowerEntries()) state_->startGenerating();
+}
+
 std::string KernelUnit::generateDescriptors() {
   State& state = *state_;
-  if (!state.lower() || state.kernels.empty()) return "";
-  const llvm::ArrayRef<codegen::Level> levels = codegen::hostLevels();
-  CompiledModule module{state.gpuSource(),         state.lanesSource(),        {},
-                        state.allowsInexactMath(), state.options.checksBounds, state.digests};
-  std::vector<std::string> sources;
-  for (const codegen::Level& level : levels)
-    sources.push_back(state.wants(level) ? state.nativeSource(level) : "");
-
-  module.levels.resize(levels.size());
-  llvm::parallelFor(0, levels.size() + 1, [&](size_t i) {
-    if (i == levels.size()) {
-      codegen::checkOpenCl(module.gpuSource);
-      codegen::checkOpenCl(module.lanesSource);
-      return;
-    }
-    if (!state.wants(levels[i])) return;
-    const std::string object = codegen::compileNative(
-        sources[i], levels[i], codegen::NativeOutput::Object, module.fastMath);
-    const std::string prefix = std::string("brook_") + levels[i].name + "_" + digest(object);
-    module.levels[i] = {prefix, codegen::embedObject(object, prefix)};
-  });
+  if (!state.lower()) return "";
+  state.startGenerating();
+  if (!state.generator) return "";
+  CompiledModule module = state.generator->finish();
+  state.generator.reset();
+  state.generated = module.kernels;
 
   if (state.options.isDebuggable) {
-    std::vector<const codegen::Level*> wanted;
-    for (const codegen::Level& level : levels)
-      if (state.wants(level)) wanted.push_back(&level);
-    module.debug = compileDebugForms(state.kernels, wanted, module.fastMath, state.diagnostics);
+    module.debug = compileDebugForms(state.kernels, state.settings().levels, module.fastMath,
+                                     state.diagnostics);
   }
 
   std::vector<const CompiledKernel*> kernels;
   for (const CompiledKernel& kernel : state.kernels) kernels.push_back(&kernel);
-  return printDescriptors(state.scope, module, kernels, state.diagnostics);
+  return (state.options.sharedScope.empty() ? "" : declareDescriptors()) +
+         printDescriptors(state.scope, module, kernels, state.diagnostics);
+}
+
+std::string KernelUnit::declareDescriptors() const {
+  std::string text = "namespace " + state_->scope + " {\n";
+  for (const sema::Function& function : state_->program.functions) {
+    if (!function.isEntry || !function.body) continue;
+    text += "extern __attribute__((visibility(\"hidden\"))) const ::brook::abi::Kernel " +
+            state_->idOf(function) + ";\n";
+  }
+  return text + "}\n";
 }
 
 brook::abi::Digest KernelUnit::digestOf(const KernelSignature& kernel) const {
-  return state_->digests.lookup(llvm::StringRef(kernel.descriptor).rsplit("::").second);
+  return state_->generated.lookup(llvm::StringRef(kernel.descriptor).rsplit("::").second).digest;
 }
 
 }  // namespace brcc

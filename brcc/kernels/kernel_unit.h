@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <memory>
 #include <optional>
@@ -11,13 +12,18 @@
 #include "support/diagnostics.h"
 #include "support/kernel_source.h"
 #include "support/signature.h"
+#include "support/tasks.h"
 
 namespace brcc {
 
+class Memo;
 class PassLog;
 namespace sema {
 struct Program;
 }
+
+/// As a level, the one that a program would use on this machine.
+inline constexpr llvm::StringLiteral kNativeLevel = "native";
 
 struct KernelOptions {
   /// Whether a multiply and an add in one expression become one operation.
@@ -33,6 +39,18 @@ struct KernelOptions {
   PassLog* passLog = nullptr;
   /// Whether each entry also gets machine code for a debugger. See Note [Debugging] in brook/abi.h.
   bool isDebuggable = false;
+
+  /// Null to do all on the calling thread.
+  Workers* workers = nullptr;
+  /// For machine code, or null. See Note [Batches].
+  const Memo* memo = nullptr;
+  /// If not empty, the descriptors lie in this namespace, and other objects can use them.
+  std::string sharedScope = {};
+
+  /// What `levels` comes to, in the order of `levelNames`.
+  std::vector<llvm::StringRef> chosenLevels() const;
+  /// Only such code may depend on what was compiled before, since it is not shipped.
+  bool isForThisMachine() const { return levels && llvm::is_contained(*levels, kNativeLevel); }
 };
 
 /// What KernelOptions::levels may hold.
@@ -76,10 +94,14 @@ public:
   /// Reports the errors that only lowering finds, without generating code.
   void check();
   std::string list(Listing listing);
+  /// Has the workers begin what `generateDescriptors` needs. No instance may be added afterwards.
+  void startGenerating();
   /// C++ for file scope, after `#include <brook/abi.h>` and before any of the user's macros: the
   /// machine code, the OpenCL C and the descriptors. Its names are internal and derive from the
   /// kernels' text, so several such texts can share a translation unit or a program.
   std::string generateDescriptors();
+  /// The same for another object, in a unit with a shared scope. No kernel's body shows in it.
+  std::string declareDescriptors() const;
   /// Of a kernel that has a descriptor, once they have been generated.
   brook::abi::Digest digestOf(const KernelSignature& kernel) const;
 

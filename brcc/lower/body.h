@@ -60,8 +60,10 @@ public:
   State& state() { return state_; }
   Reporter& reporter() { return reporter_; }
   Observer& observer() { return observer_; }
-  /// Runs a function with a binding for each parameter, and gives what it returns.
-  ir::Values run(const sema::Function& function, llvm::ArrayRef<Binding> arguments);
+  /// Runs a function with a binding for each parameter, and gives what it returns. Or it leaves
+  /// that in `result`, which must hold zeros.
+  ir::Values run(const sema::Function& function, llvm::ArrayRef<Binding> arguments,
+                 const Place* result = nullptr);
 
   void setPushTarget(const Slot* vout, PushTarget target) { pushTargets_[vout] = target; }
   /// Whether the last run reached a `discard`. Reading it clears it.
@@ -103,7 +105,8 @@ private:
   using Statements = llvm::ArrayRef<const sema::Stmt*>;
 
   // statements.cpp
-  Frame frameFor(const sema::Function& function, llvm::ArrayRef<Binding> arguments);
+  Frame frameFor(const sema::Function& function, llvm::ArrayRef<Binding> arguments,
+                 const Place* result = nullptr);
   void statement(const sema::Stmt& stmt);
   void sequence(Statements statements);
   void declare(const sema::Variable& variable);
@@ -126,13 +129,25 @@ private:
   Place table(const sema::Variable& variable);
   ir::Values binary(const sema::Expr& expr);
   ir::Values assignment(const sema::Expr& expr);
-  ir::Values call(const sema::Expr& expr);
+  /// `result` is as for `run`.
+  ir::Values call(const sema::Expr& expr, const Place* result = nullptr);
   ir::Values builtin(const sema::Expr& expr);
   ir::Values atomic(const sema::Expr& expr, ir::AtomicKind kind);
   ir::Values zeroFilled(ir::Values values, const sema::Type& type);
   ir::Values whereabouts(const sema::Expr& expr);
   void push(const sema::Variable& vout, Location where);
   void requireGroup(Location where, llvm::StringRef feature);
+
+  // aggregates.cpp
+  /// Drops the value.
+  void perform(const sema::Expr& expr);
+  /// Puts the value into a place that holds zeros.
+  void initialize(const Place& zeros, const sema::Expr& expr);
+  void initializeParts(const Place& zeros, const sema::Expr& list);
+  /// Where the value is, until the next write.
+  Place largePlace(const sema::Expr& expr);
+  Place largeAssignment(const sema::Expr& expr);
+  Place largeArgument(const sema::Expr& call, size_t index);
 
   // fused_sums.cpp
   std::optional<ir::Values> fusedSum(const sema::Expr& expr);

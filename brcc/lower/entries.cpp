@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "lower/body.h"
+#include "lower/usage.h"
 
 namespace brcc::lower {
 namespace {
@@ -54,6 +55,10 @@ public:
     const Value* discarded = body_.takeDiscarded();
     for (const auto [slot, binding, old] : llvm::zip(kernel_.layout.slots, bindings, initial_)) {
       if (slot.role != Role::Output) continue;
+      if (isLarge(*slot.type)) {
+        storeLarge(slot, binding.place, discarded);
+        continue;
+      }
       Values values = body_.state().read(binding.place);
       for (auto [value, kept] : llvm::zip(values, old)) value = b.select(discarded, kept, value);
       b.setLocation(slot.variable->location);
@@ -77,12 +82,42 @@ private:
   }
 
   /// Lanes past the end of a row load too, so they need an element that exists.
-  Values loadClamped(SlotAccess& stream, Coordinates at) {
+  const Value* clampedIndex(SlotAccess& stream, Coordinates at) {
     at[0] = b.min(at[0], b.sub(stream.extent(0), 1));
-    return stream.load(indexIn(stream, at));
+    return indexIn(stream, at);
+  }
+  Values loadClamped(SlotAccess& stream, const Coordinates& at) {
+    return stream.load(clampedIndex(stream, at));
+  }
+
+  /// A constant, an input or an output. The first two stay where they are, unless they change or
+  /// lanes would gather from them again and again.
+  Place largeParameter(const Slot& slot) {
+    State& state = body_.state();
+    const Usage usage = usageOf(*slot.variable, *kernel_.function.body);
+    SlotAccess access(b, slot);
+    if (slot.role == Role::Constant) {
+      Place given = state.elementAt(slot, b.constant(Scalar::U64, 0));
+      return usage.mayChange ? state.copyOf(given, slot.name) : given;
+    }
+    const bool isInput = slot.role == Role::Input;
+    Place given = state.elementAt(
+        slot, clampedIndex(access, isInput ? body_.positionIn(slot) : body_.position()));
+    // A scatter may be the same stream.
+    const bool staysInPlace =
+        isInput && !usage.mayChange && !usage.mayBeReread && !kernel_.layout.find(Role::Scatter);
+    return staysInPlace ? given : state.copyOf(given, slot.name);
+  }
+
+  void storeLarge(const Slot& output, const Place& result, const Value* discarded) {
+    b.setLocation(output.variable->location);
+    SlotAccess access(b, output);
+    const Place element = body_.state().elementAt(output, indexIn(access, body_.position()));
+    b.when(b.bitNot(discarded), [&] { body_.state().copy(element, result); });
   }
 
   Values initialValue(const Slot& slot) {
+    if (isLarge(*slot.type)) return {};
     SlotAccess access(b, slot);
     switch (slot.role) {
     case Role::Constant: return access.constant();
@@ -119,9 +154,13 @@ private:
     for (const auto [slot, values] : llvm::zip(kernel_.layout.slots, initial_)) {
       Binding& binding = bindings.emplace_back(Binding{{}, &slot});
       if (slot.variable->isIndexed()) continue;
-      binding.place = slot.role == Role::Accumulator
-                          ? *accumulator++
-                          : body_.state().allocate(*slot.type, slot.name);
+      if (slot.role == Role::Accumulator) {
+        binding.place = *accumulator++;
+      } else if (slot.role != Role::Vout && isLarge(*slot.type)) {
+        binding.place = largeParameter(slot);
+      } else {
+        binding.place = body_.state().allocate(*slot.type, slot.name);
+      }
       if (!values.empty()) body_.state().write(binding.place, values);
     }
     body_.run(kernel_.function, bindings);

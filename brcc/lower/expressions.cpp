@@ -88,7 +88,9 @@ Place BodyLowering::place(const sema::Expr& expr) {
     }
     return part;
   }
-  default: return state_.temporary(*expr.type, expr.type->name, value(expr));
+  default:
+    if (isLarge(*expr.type)) return largePlace(expr);
+    return state_.temporary(*expr.type, expr.type->name, value(expr));
   }
 }
 
@@ -151,7 +153,7 @@ Values BodyLowering::value(const sema::Expr& expr) {
   case Kind::Assign:
   case Kind::Exchange: return assignment(expr);
   case Kind::Comma: {
-    const Values first = operand(0);
+    perform(*expr.operands[0]);
     return expr.operands.size() == 2 ? operand(1) : Values();
   }
   case Kind::Call: return call(expr);
@@ -184,7 +186,7 @@ Values BodyLowering::assignment(const sema::Expr& expr) {
   return expr.kind == Kind::Exchange ? old : fresh;
 }
 
-Values BodyLowering::call(const sema::Expr& expr) {
+Values BodyLowering::call(const sema::Expr& expr, const Place* result) {
   const sema::Function& callee = *expr.function;
   const size_t registers = state_.registerCount();
   std::vector<Binding> bindings;
@@ -201,6 +203,11 @@ Values BodyLowering::call(const sema::Expr& expr) {
     } else if (parameter->storage == sema::Variable::Storage::Shared ||
                (parameter->isCopiedOut() && isAccumulator(*argument))) {
       binding.place = place(*argument);
+    } else if (isLarge(*argument->type) && parameter->isCopiedOut()) {
+      copiedOut.emplace_back(bindings.size(), place(*argument));
+      binding.place = state_.copyOf(copiedOut.back().second, parameter->name);
+    } else if (isLarge(*argument->type)) {
+      binding.place = largeArgument(expr, bindings.size());
     } else {
       if (parameter->isCopiedOut()) copiedOut.emplace_back(bindings.size(), place(*argument));
       const Values given =
@@ -211,22 +218,29 @@ Values BodyLowering::call(const sema::Expr& expr) {
     }
     bindings.push_back(std::move(binding));
   }
-  Values result = ifRunning(*callee.returnType, [&] {
+  const auto runCallee = [&] {
     const Value* wasDiscarded = state_[discarded_];
-    Values returned = invoke(expr, bindings);
+    Values values = result ? run(callee, bindings, result) : invoke(expr, bindings);
     // A called kernel that discards ends its callers too.
     if (state_[discarded_] != wasDiscarded) {
       state_.when(state_[discarded_], [&] { jump({frame_->leaving, frame_->returning}); });
     }
-    return returned;
-  });
+    return values;
+  };
+  Values returned;
+  if (result) ifRunning([&] { runCallee(); });
+  if (!result) returned = ifRunning(*callee.returnType, runCallee);
   ifRunning([&] {
     for (const auto& [i, target] : copiedOut) {
-      state_.write(target, arithmetic_.convert(state_.read(bindings[i].place), *target.type));
+      if (isLarge(*target.type)) {
+        state_.copy(target, bindings[i].place);
+      } else {
+        state_.write(target, arithmetic_.convert(state_.read(bindings[i].place), *target.type));
+      }
     }
   });
   state_.dropRegisters(registers);
-  return result;
+  return returned;
 }
 
 void BodyLowering::requireGroup(Location where, llvm::StringRef feature) {
@@ -274,7 +288,8 @@ void BodyLowering::push(const sema::Variable& vout, Location where) {
   const Binding binding = frame_->bindings[&vout];
   const Slot& slot = *binding.stream;
   const PushTarget target = pushTargets_.lookup(&slot);
-  const Values values = state_.read(binding.place);
+  const bool isInMemory = isLarge(*slot.type);
+  const Values values = isInMemory ? Values() : state_.read(binding.place);
   const uint32_t bound = slot.variable->pushBound;
 
   const Value* count = state_[target.counter];
@@ -284,7 +299,9 @@ void BodyLowering::push(const sema::Variable& vout, Location where) {
   const Value* isKept = b.bitAnd(hasRoom, b.bitNot(passesPaddingOn));
   if (target.first) {
     b.when(isKept, [&] {
-      SlotAccess(b, slot).store(b.add(target.first, b.convert(count, Scalar::U64)), values);
+      const Value* index = b.add(target.first, b.convert(count, Scalar::U64));
+      if (isInMemory) return state_.copy(state_.elementAt(slot, index), binding.place);
+      SlotAccess(b, slot).store(index, values);
     });
   }
   state_[target.counter] = b.add(count, b.convert(isKept, Scalar::U32));

@@ -45,6 +45,20 @@ bool hasDiscard(const sema::Stmt& stmt) {
          llvm::any_of(stmt.children, [](const sema::Stmt* child) { return hasDiscard(*child); });
 }
 
+void addCuts(Slot& slot, ir::Context& context) {
+  for (const Leaf& leaf : slot.leaves) {
+    const Scalar scalar = storedScalar(leaf.scalar);
+    if (slot.cuts.contains(scalar)) continue;
+    ir::Memory* cut =
+        context.array(slot.buffer ? ir::Memory::Kind::Buffer : ir::Memory::Kind::Arguments,
+                      slot.name, scalar, slot.buffer ? 0 : slot.type->size / ir::bytesOf(scalar));
+    cut->whole = slot.buffer;
+    cut->isReadOnly = !slot.buffer || slot.buffer->isReadOnly;
+    if (!slot.buffer) cut->fields[0].offset = slot.offset;
+    slot.cuts[scalar] = cut;
+  }
+}
+
 /// A struct with a member for each number.
 sema::Type recordOf(llvm::ArrayRef<Scalar> scalars, const sema::TypeTable& types) {
   sema::Type record;
@@ -98,6 +112,17 @@ size_t leafCount(const sema::Type& type) {
   size_t count = type.isArray() ? type.count * leafCount(*type.element) : type.width;
   for (const sema::Type::Member& member : type.members) count += leafCount(*member.type);
   return count;
+}
+
+bool hasArray(const sema::Type& type) {
+  return (type.isArray() && (type.count > 1 || hasArray(*type.element))) ||
+         llvm::any_of(type.members, [](const auto& member) { return hasArray(*member.type); });
+}
+
+bool isLarge(const sema::Type& type) {
+  // An 8 by 8 matrix is still worth the loads that move its fields in all lanes at once.
+  constexpr size_t kMostLeaves = 64;
+  return type.size > kMostLeaves && leafCount(type) > kMostLeaves && hasArray(type);
 }
 
 const ir::Value* toFixed(ir::Builder& b, const ir::Value* value, double most, Scalar to) {
@@ -165,6 +190,9 @@ Layout layOut(const sema::Function& kernel, bool reports, const Updates* updates
       add("vacancies", Role::Vacancies, types.numeric(sema::Scalar::UInt), nullptr);
   }
   if (reports) add("report", Role::Report, types.numeric(sema::Scalar::UInt), nullptr);
+  for (Slot& slot : layout.slots) {
+    if (isLarge(*slot.type)) addCuts(slot, context);
+  }
   layout.blockSize = static_cast<uint32_t>(llvm::alignTo(end, alignof(View)));
   return layout;
 }
@@ -173,13 +201,15 @@ const ir::Value* SlotAccess::argument(Scalar scalar, size_t offset, const llvm::
   return b.context().argument(scalar, slot_.offset + offset, slot_.name + suffix);
 }
 
+const ir::Value* SlotAccess::constant(unsigned field) {
+  const Leaf& leaf = slot_.leaves[field];
+  const std::string suffix = slot_.leaves.size() > 1 ? "_" + std::to_string(field) : "";
+  return decode(b, argument(storedScalar(leaf.scalar), leaf.offset, suffix), leaf.scalar);
+}
+
 ir::Values SlotAccess::constant() {
   ir::Values values;
-  for (const auto& [i, leaf] : llvm::enumerate(slot_.leaves)) {
-    const std::string suffix = slot_.leaves.size() > 1 ? "_" + std::to_string(i) : "";
-    values.push_back(
-        decode(b, argument(storedScalar(leaf.scalar), leaf.offset, suffix), leaf.scalar));
-  }
+  for (unsigned field = 0; field < slot_.leaves.size(); ++field) values.push_back(constant(field));
   return values;
 }
 
@@ -254,6 +284,30 @@ void SlotAccess::store(const ir::Value* index, llvm::ArrayRef<unsigned> fields,
     stored.push_back(encode(b, value, slot_.leaves[field].scalar));
   }
   b.store(slot_.buffer, fields, index, stored);
+}
+
+SlotAccess::Number SlotAccess::locate(const ir::Value* index, unsigned field,
+                                      llvm::ArrayRef<Step> steps) {
+  const Leaf& leaf = slot_.leaves[field];
+  const ir::Memory* cut = slot_.cuts.at(storedScalar(leaf.scalar));
+  // A number's size divides its offset, and the size of all that holds it.
+  const uint32_t size = cut->elementSize;
+  const ir::Value* inside = b.constant(Scalar::U32, leaf.offset / size);
+  for (const Step& step : steps) inside = b.add(inside, b.mul(step.count, step.bytes / size));
+  const ir::Value* first = b.mul(b.convert(index, Scalar::U64), slot_.type->size / size);
+  return {cut, b.add(first, b.convert(inside, Scalar::U64))};
+}
+
+const ir::Value* SlotAccess::load(const ir::Value* index, unsigned field,
+                                  llvm::ArrayRef<Step> steps) {
+  const Number number = locate(index, field, steps);
+  return decode(b, b.load(number.cut, number.index), slot_.leaves[field].scalar);
+}
+
+void SlotAccess::store(const ir::Value* index, unsigned field, llvm::ArrayRef<Step> steps,
+                       const ir::Value* value) {
+  const Number number = locate(index, field, steps);
+  b.store(number.cut, number.index, encode(b, value, slot_.leaves[field].scalar));
 }
 
 }  // namespace brcc::lower

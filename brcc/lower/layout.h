@@ -25,6 +25,22 @@ struct Leaf {
 std::vector<Leaf> leavesOf(const sema::Type& type);
 size_t leafCount(const sema::Type& type);
 
+// Note [Large aggregates]
+// A value for each leaf would make the code of a copy as long as the type. So a large one is known
+// by its place, is copied by loops, and where it does not change is not copied at all. An array in
+// the element of a stream or in a constant is then indexed through a cut of the buffer or of the
+// argument block, whose elements are single numbers.
+bool isLarge(const sema::Type& type);
+/// Whether it is or holds an array of several items.
+bool hasArray(const sema::Type& type);
+
+/// How far an item of an array lies from its first.
+struct Step {
+  /// A u32 that is in range.
+  const ir::Value* count;
+  uint32_t bytes;
+};
+
 using Coordinates = std::array<const ir::Value*, brook::abi::kMaxRank>;
 
 /// A parameter of an entry point, declared or hidden.
@@ -39,6 +55,8 @@ struct Slot {
   /// Null for a constant or an iterator.
   const ir::Memory* buffer;
   std::vector<Leaf> leaves;
+  /// If it is large, a cut for each type of number that it stores.
+  std::map<ir::Scalar, const ir::Memory*> cuts = {};
 };
 
 struct Layout {
@@ -66,6 +84,7 @@ public:
   SlotAccess(ir::Builder& builder, const Slot& slot) : b(builder), slot_(slot) {}
 
   ir::Values constant();
+  const ir::Value* constant(unsigned field);
   ir::Values iteratorValue(const Coordinates& at);
 
   const ir::Value* extent(unsigned axis);
@@ -82,6 +101,16 @@ public:
   void store(const ir::Value* index, llvm::ArrayRef<const ir::Value*> values) {
     store(index, allFields(), values);
   }
+
+  /// One number of a large element, that lies `steps` beyond a field. A constant's index is 0.
+  struct Number {
+    const ir::Memory* cut;
+    const ir::Value* index;
+  };
+  Number locate(const ir::Value* index, unsigned field, llvm::ArrayRef<Step> steps);
+  const ir::Value* load(const ir::Value* index, unsigned field, llvm::ArrayRef<Step> steps);
+  void store(const ir::Value* index, unsigned field, llvm::ArrayRef<Step> steps,
+             const ir::Value* value);
 
 private:
   const ir::Value* argument(ir::Scalar scalar, size_t offset, const llvm::Twine& suffix);

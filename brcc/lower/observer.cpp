@@ -168,7 +168,7 @@ void Observer::declare(const sema::Variable& variable, Place& place, const Slot*
     if (variable.storage != sema::Variable::Storage::Shared) places_.push_back(place);
   } else if (place.stream && place.stream->role != sema::Role::Scatter) {
     // A large parameter that stays where it was given, and so does not change.
-    places_.push_back(state_.temporary(*place.type, variable.name, state_.read(place)));
+    places_.push_back(state_.copyOf(place, variable.name));
     copy = &mirror(places_.back());
   } else {
     return;

@@ -145,12 +145,25 @@ Place State::table(const sema::Type& type, const std::string& name,
   return place;
 }
 
-Place State::element(const Slot& stream, llvm::ArrayRef<const ir::Value*> coordinates) {
+Place State::copyOf(const Place& original, const std::string& name) {
+  Place place = reserve(*original.type, name, ir::Memory::Kind::Private);
+  copy(place, original);
+  return place;
+}
+
+Place State::elementAt(const Slot& stream, const ir::Value* index) {
   Columns fields;
   for (const Leaf& leaf : stream.leaves) {
     fields.push_back({valueScalar(leaf.scalar), static_cast<unsigned>(fields.size())});
   }
   Place place = wholeOf(*stream.type, std::move(fields));
+  place.stream = &stream;
+  place.index = index;
+  return place;
+}
+
+Place State::element(const Slot& stream, llvm::ArrayRef<const ir::Value*> coordinates) {
+  Place place = elementAt(stream, b.constant(Scalar::U32, 0));
   SlotAccess access(b, stream);
   Coordinates at;
   at.fill(place.index);
@@ -159,7 +172,6 @@ Place State::element(const Slot& stream, llvm::ArrayRef<const ir::Value*> coordi
     at[axis] = clamped.coordinate;
     place.isInRange = b.bitAnd(place.isInRange, clamped.isInRange);
   }
-  place.stream = &stream;
   place.index = access.index(at);
   return place;
 }
@@ -186,6 +198,7 @@ Place State::swizzle(Place place, llvm::ArrayRef<unsigned> components,
 /// Indexes what has no array of its own: a vector, or an array inside a stream's element.
 Place State::choose(Place place, const ir::Value* index, unsigned length, const sema::Type& type) {
   const size_t width = leafCount(type);
+  if (index->isConstant()) return slice(std::move(place), index->payload * width, width, type);
   const auto wholes = std::exchange(place.choices, {});
   for (unsigned i = 0; i < length; ++i) {
     for (const Place::Choice& whole : wholes) {
@@ -204,10 +217,59 @@ Place State::subscript(Place place, const ir::Value* index, const sema::Type& ty
   const unsigned length = isArray ? place.type->count : place.type->width;
   const Clamped at = clampIndex(b, index, b.constant(Scalar::U32, length));
   place.isInRange = b.bitAnd(place.isInRange, at.isInRange);
-  if (!isArray || place.stream) return choose(std::move(place), at.coordinate, length, type);
-  place.index = b.add(b.mul(place.index, length), at.coordinate);
-  place.type = &type;
-  return place;
+  if (!isArray) return choose(std::move(place), at.coordinate, length, type);
+  return item(std::move(place), at.coordinate);
+}
+
+Place State::item(Place array, const ir::Value* index) {
+  const sema::Type& type = *array.type->element;
+  const unsigned length = array.type->count;
+  if (!array.stream) {
+    array.index = b.add(b.mul(array.index, length), index);
+    array.type = &type;
+    return array;
+  }
+  if (index->isConstant() || array.stream->cuts.empty())
+    return choose(std::move(array), index, length, type);
+  array.steps.push_back({index, static_cast<uint32_t>(type.size)});
+  return slice(std::move(array), 0, leafCount(type), type);
+}
+
+void State::copy(const Place& to, const Place& from) {
+  if (isLarge(*to.type)) return copyInLoops(to, from);
+  write(to, read(from));
+}
+
+void State::copyInLoops(const Place& to, const Place& from) {
+  constexpr size_t kMostCopiedAtOnce = 8;
+  const sema::Type& type = *from.type;
+  if (leafCount(*to.type) <= kMostCopiedAtOnce || !hasArray(*to.type)) return write(to, read(from));
+  if (type.isArray()) {
+    // No register changes, since every column of an array with several items is in memory.
+    return b.repeat(b.constant(Scalar::U32, 0), b.constant(Scalar::U32, type.count),
+                    [&](const ir::Value* i) { copyInLoops(item(to, i), item(from, i)); });
+  }
+  for (unsigned i = 0; i < type.members.size(); ++i) copyInLoops(member(to, i), member(from, i));
+}
+
+ir::Values State::readStream(const Place& place, llvm::ArrayRef<Column> columns) {
+  SlotAccess access(b, *place.stream);
+  if (place.steps.empty() && place.stream->buffer)
+    return loadEachOnce(access, place.index, fieldsOf(columns));
+  ir::Values values;
+  for (const Column& column : columns) {
+    values.push_back(place.steps.empty() ? access.constant(column.number)
+                                         : access.load(place.index, column.number, place.steps));
+  }
+  return values;
+}
+
+void State::writeStream(const Place& place, llvm::ArrayRef<Column> columns,
+                        llvm::ArrayRef<const ir::Value*> values) {
+  SlotAccess access(b, *place.stream);
+  if (place.steps.empty()) return access.store(place.index, fieldsOf(columns), values);
+  for (const auto [column, value] : llvm::zip(columns, values))
+    access.store(place.index, column.number, place.steps, value);
 }
 
 ir::Values State::read(const Place& place) {
@@ -215,7 +277,7 @@ ir::Values State::read(const Place& place) {
   for (const Place::Choice& choice : place.choices) {
     ir::Values values;
     if (place.stream) {
-      values = loadEachOnce(SlotAccess(b, *place.stream), place.index, fieldsOf(choice.columns));
+      values = readStream(place, choice.columns);
     } else {
       forEachCell(
           b, *place.type, choice.columns, place.index, [&](const Column& column, auto* index) {
@@ -234,9 +296,7 @@ ir::Values State::read(const Place& place) {
 void State::write(const Place& place, llvm::ArrayRef<const ir::Value*> values) {
   for (const Place::Choice& choice : place.choices) {
     when(b.bitAnd(choice.condition, place.isInRange), [&] {
-      if (place.stream) {
-        return SlotAccess(b, *place.stream).store(place.index, fieldsOf(choice.columns), values);
-      }
+      if (place.stream) return writeStream(place, choice.columns, values);
       const ir::Value* const* next = values.begin();
       forEachCell(
           b, *place.type, choice.columns, place.index, [&](const Column& column, auto* index) {
@@ -257,10 +317,16 @@ const ir::Value* State::atomic(ir::AtomicKind kind, const Place& place,
   for (const Place::Choice& choice : place.choices) {
     const Column& column = choice.columns[0];
     const ir::Memory* memory = place.stream ? place.stream->buffer : column.array;
+    unsigned field = column.number;
+    if (place.stream && !place.steps.empty()) {
+      const auto number = SlotAccess(b, *place.stream).locate(place.index, field, place.steps);
+      memory = number.cut;
+      all[0] = number.index;
+      field = 0;
+    }
     old = b.branch(
         b.bitAnd(choice.condition, place.isInRange),
-        [&] { return b.access(ir::Op::Atomic, memory, column.number, all, 1, kind); },
-        [&] { return old; });
+        [&] { return b.access(ir::Op::Atomic, memory, field, all, 1, kind); }, [&] { return old; });
     if (column.mirror) showWrite(b, column, place.index, b.load(memory, place.index));
   }
   return old[0];

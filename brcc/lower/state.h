@@ -31,12 +31,14 @@ struct Place {
 
   const sema::Type* type = nullptr;
   llvm::SmallVector<Choice, 1> choices;
-  /// Set if it lies in a gather or a scatter.
+  /// Set if it lies in a gather or a scatter, or in a large parameter that has no copy.
   const Slot* stream = nullptr;
   /// The element of the stream, or of the arrays that enclose the place. It is clamped.
   const ir::Value* index = nullptr;
   /// False if it had to be clamped. A write is then dropped.
   const ir::Value* isInRange = nullptr;
+  /// In a large element, the indices that are not known yet. The columns are those of item 0.
+  llvm::SmallVector<Step, 1> steps = {};
 };
 
 /// An index as a u32 in [0, length), and whether it was there before clamping. If the length is 0,
@@ -60,13 +62,21 @@ public:
   Place table(const sema::Type& type, const std::string& name,
               llvm::ArrayRef<const ir::Value*> constants);
   Place element(const Slot& stream, llvm::ArrayRef<const ir::Value*> coordinates);
+  /// The element at an index of the buffer that is in range, or a constant.
+  Place elementAt(const Slot& stream, const ir::Value* index);
+  Place copyOf(const Place& original, const std::string& name);
 
   Place member(Place place, unsigned member) const;
   Place swizzle(Place place, llvm::ArrayRef<unsigned> components, const sema::Type& type) const;
   Place subscript(Place place, const ir::Value* index, const sema::Type& type);
+  /// Of an array, by a u32 that is in range.
+  Place item(Place array, const ir::Value* index);
 
   ir::Values read(const Place& place);
   void write(const Place& place, llvm::ArrayRef<const ir::Value*> values);
+  /// The same as writing what is read, but by loops if it is large. An array may be shorter than
+  /// its target.
+  void copy(const Place& to, const Place& from);
   /// Gives the old value, or 0 if the place is out of range.
   const ir::Value* atomic(ir::AtomicKind kind, const Place& place,
                           llvm::ArrayRef<const ir::Value*> operands);
@@ -101,6 +111,10 @@ private:
   ir::Values registersOf(OpenLoop& loop);
   Place reserve(const sema::Type& type, const std::string& name, ir::Memory::Kind kind);
   Place wholeOf(const sema::Type& type, llvm::SmallVector<Column, 4> columns);
+  void copyInLoops(const Place& to, const Place& from);
+  ir::Values readStream(const Place& place, llvm::ArrayRef<Column> columns);
+  void writeStream(const Place& place, llvm::ArrayRef<Column> columns,
+                   llvm::ArrayRef<const ir::Value*> values);
   Place choose(Place place, const ir::Value* index, unsigned length, const sema::Type& type);
 
   ir::Builder& b;

@@ -10,12 +10,16 @@ namespace brcc::lower {
 using Kind = sema::Stmt::Kind;
 
 BodyLowering::Frame BodyLowering::frameFor(const sema::Function& function,
-                                           llvm::ArrayRef<Binding> arguments) {
+                                           llvm::ArrayRef<Binding> arguments, const Place* result) {
   const auto flag = [&] { return state_.addRegister(b.boolean(false)); };
   // The standard library's templates are compiled with the program, and clamp on purpose.
   const bool isChecked = checksBounds_ && !function.name.starts_with("brook_");
-  Frame frame{
-      state_.allocate(*function.returnType, function.name), flag(), flag(), flag(), 0, isChecked};
+  Frame frame{result ? *result : state_.allocate(*function.returnType, function.name),
+              flag(),
+              flag(),
+              flag(),
+              0,
+              isChecked};
   frame.breakFlag = frame.leaving;
   frame.isOperator = function.isOperator;
   for (const auto [parameter, argument] : llvm::zip_equal(function.parameters, arguments)) {
@@ -24,9 +28,10 @@ BodyLowering::Frame BodyLowering::frameFor(const sema::Function& function,
   return frame;
 }
 
-ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Binding> arguments) {
+ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Binding> arguments,
+                             const Place* result) {
   const size_t registers = state_.registerCount();
-  Frame frame = frameFor(function, arguments);
+  Frame frame = frameFor(function, arguments, result);
   const llvm::SaveAndRestore enter(frame_, &frame);
   observer_.enterCall(function);
   for (const sema::Variable* parameter : function.parameters) {
@@ -35,9 +40,9 @@ ir::Values BodyLowering::run(const sema::Function& function, llvm::ArrayRef<Bind
   }
   statement(*function.body);
   observer_.leaveCall(function);
-  ir::Values result = state_.read(frame.result);
+  ir::Values returned = result ? ir::Values() : state_.read(frame.result);
   state_.dropRegisters(registers);
-  return result;
+  return returned;
 }
 
 bool BodyLowering::isTooLarge() {
@@ -86,13 +91,11 @@ void BodyLowering::statement(const sema::Stmt& stmt) {
   observer_.enterStatement(stmt);
   switch (stmt.kind) {
   case Kind::Declare: declare(*stmt.variable); break;
-  case Kind::Initialize: {
-    const ir::Values initial = value(*stmt.variable->initializer);
-    state_.write(frame_->bindings[stmt.variable].place, initial);
+  case Kind::Initialize:
+    initialize(frame_->bindings.lookup(stmt.variable).place, *stmt.variable->initializer);
     break;
-  }
   case Kind::Block: sequence(stmt.children); break;
-  case Kind::Expression: value(*stmt.value); break;
+  case Kind::Expression: perform(*stmt.value); break;
   case Kind::If: {
     const auto arm = [&](size_t i) {
       if (i < stmt.children.size()) statement(*stmt.children[i]);
@@ -110,7 +113,7 @@ void BodyLowering::statement(const sema::Stmt& stmt) {
   case Kind::Continue: jump({}); break;
   case Kind::Return: {
     const llvm::SaveAndRestore inside(frame_->makesOperatorResult, frame_->isOperator);
-    if (stmt.value) state_.write(frame_->result, value(*stmt.value));
+    if (stmt.value) initialize(frame_->result, *stmt.value);
     jump({frame_->leaving, frame_->returning});
     break;
   }
@@ -200,7 +203,7 @@ void BodyLowering::loop(const sema::Stmt& stmt) {
     mayReturn |= loopBody(isBlock ? body.children : stmt.children);
     if (isBlock) observer_.leaveBlock(body);
     if (stmt.step) observer_.step(stmt.step->location);
-    if (stmt.step) value(*stmt.step);
+    if (stmt.step) perform(*stmt.step);
     mayReturn |= leaveLoopIfDiscarded();
     if (stmt.testsLast) test();
   });

@@ -8,8 +8,8 @@
 
 namespace brcc {
 
-std::optional<std::string> compileObject(llvm::StringRef text, const std::string& includeDirectory,
-                                         const std::string& object) {
+llvm::Expected<std::string> compileObject(llvm::StringRef text,
+                                          const std::string& includeDirectory) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();
@@ -23,13 +23,16 @@ std::optional<std::string> compileObject(llvm::StringRef text, const std::string
       compiler.getInvocation(),
       {"-triple", triple.c_str(), "-x", "c++", "-std=c++20", "-ffreestanding", "-mrelocation-model",
        "pic", "-pic-level", "2", "-internal-isystem", (BROOK_CLANG_RESOURCE_DIR "/include"),
-       "-internal-isystem", includeDirectory.c_str(), "-o", object.c_str()},
+       "-internal-isystem", includeDirectory.c_str()},
       compiler.getDiagnostics());
   compiler.getFrontendOpts().Inputs = {
       clang::FrontendInputFile(llvm::MemoryBufferRef(text, "module.cpp"), clang::Language::CXX)};
+  llvm::SmallString<0> object;
+  compiler.setOutputStream(std::make_unique<llvm::raw_svector_ostream>(object));
   clang::EmitObjAction action;
-  if (compiler.ExecuteAction(action)) return std::nullopt;
-  return messages.err_begin() == messages.err_end() ? "Clang failed" : messages.err_begin()->second;
+  if (compiler.ExecuteAction(action)) return std::string(object);
+  return llvm::createStringError(
+      messages.err_begin() == messages.err_end() ? "Clang failed" : messages.err_begin()->second);
 }
 
 }  // namespace brcc

@@ -2,15 +2,14 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
 
-#include <optional>
 #include <string>
 
 namespace brcc {
 
-/// Writes a position-independent object, or says why it could not. `text` may include the
-/// runtime's headers, but no library's.
-std::optional<std::string> compileObject(llvm::StringRef text, const std::string& includeDirectory,
-                                         const std::string& object);
+/// A position-independent object. `text` may include the runtime's headers, but no library's.
+llvm::Expected<std::string> compileObject(llvm::StringRef text,
+                                          const std::string& includeDirectory);
 
 }  // namespace brcc

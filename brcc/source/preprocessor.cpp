@@ -79,10 +79,12 @@ public:
     clang::Token token;
     for (preprocessor_.Lex(token); token.isNot(clang::tok::eof); preprocessor_.Lex(token)) {
       if (token.isAnnotation()) continue;
-      const auto file = userFileOf(manager_.getExpansionLoc(token.getLocation()));
-      if (file) source_.tokens.push_back(convert(token, *file));
-      if (!file) noteForeignHalf(token);
+      if (currentFile_) expanded_.emplace_back(token, *currentFile_);
+      if (!currentFile_) noteForeignHalf(token);
     }
+    // Only now, since finding where a token came from takes far longer than refusing it.
+    source_.tokens.reserve(expanded_.size());
+    for (const auto& [each, file] : expanded_) source_.tokens.push_back(convert(each, file));
     source_.dropsAssertions = preprocessor_.isMacroDefined("NDEBUG");
     for (const auto& [id, file] : userFiles_) readAsWritten(id, file);
   }
@@ -103,14 +105,21 @@ public:
   }
 
 private:
-  /// Clang cannot be stopped while it expands a macro's arguments, so past the limit this exits.
   void count(const clang::Token& token) {
     // A file's token that comes by a second time is in a macro's argument.
     if (token.getLocation().isFileID() && furthest_ < token.getLocation()) {
       furthest_ = token.getLocation();
       return;
     }
-    if (++macroTokens_ <= limits::kMacroTokens) return;
+    countFromMacro(token);
+  }
+
+  /// Clang cannot be stopped while it expands a macro's arguments, so past the limit this exits.
+  void countFromMacro(const clang::Token& token) {
+    // Pasting and quoting can double one token again and again.
+    constexpr unsigned kBytesOfAToken = 32;
+    macroTokens_ += 1 + (token.isAnnotation() ? 0 : token.getLength() / kBytesOfAToken);
+    if (macroTokens_ <= limits::kMacroTokens) return;
     diagnostics_.report(locate(manager_.getExpansionLoc(token.getLocation())),
                         Diag::MacroExpansionTooLarge, limits::kMacroTokens);
     llvm::sys::Process::Exit(1, /*NoCleanup=*/true);
@@ -139,13 +148,15 @@ private:
                         clang::SourceLocation /*where*/) override {
     if (reason == LexedFileChangeReason::EnterFile) enter(id, kind);
     furthest_ = {};
-    const bool isInUserFile = userFiles_.count(id) != 0;
+    const bool wasInUserFile = currentFile_.has_value();
+    const auto known = userFiles_.find(id);
+    const bool isInUserFile = known != userFiles_.end();
+    currentFile_ = isInUserFile ? std::optional(known->second) : std::nullopt;
     if (reason == LexedFileChangeReason::EnterFile && !isInUserFile) {
       const auto header = manager_.getFileEntryRefForID(id);
       if (header) source_.systemHeaders.push_back(header->getName().str());
     }
-    if (isInUserFile == isInUserFile_) return;
-    isInUserFile_ = isInUserFile;
+    if (isInUserFile == wasInUserFile) return;
     // A disabled macro is still defined for `#ifdef`.
     for (clang::MacroInfo* macro : ordinarySystemMacros_) {
       if (isInUserFile && macro->isEnabled()) macro->DisableMacro();
@@ -192,12 +203,12 @@ private:
          .path = path.str().str(),
          .isBesideIncluder = !isAngled && llvm::sys::fs::equivalent(beside, path),
          .file = std::nullopt,
-         .tokensBefore = source_.tokens.size(),
+         .tokensBefore = expanded_.size(),
          .location = locate(hash)});
   }
 
   void MacroDefined(const clang::Token& name, const clang::MacroDirective*) override {
-    const bool isUsers = isInUserFile_ || manager_.isWrittenInCommandLineFile(name.getLocation());
+    const bool isUsers = currentFile_ || manager_.isWrittenInCommandLineFile(name.getLocation());
     if (!isUsers && looksLikeOrdinaryName(name.getIdentifierInfo()->getName())) {
       ordinarySystemMacros_.push_back(preprocessor_.getMacroInfo(name.getIdentifierInfo()));
     }
@@ -205,11 +216,15 @@ private:
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
                     clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
-    if (!isInUserFile_) return;
+    if (name.getLocation().isMacroID()) countFromMacro(name);
+    if (!currentFile_) return;
+    // What a system header's macro is made of differs between compilers, though its value does not.
+    if (manager_.isInSystemHeader(manager_.getSpellingLoc(name.getLocation()))) return;
+    if (name.getLocation().isFileID()) usedInInvocation_.clear();
+    if (!usedInInvocation_.insert(definition.getMacroInfo()).second) return;
     const clang::SourceLocation where = manager_.getExpansionLoc(name.getLocation());
     const auto file = userFileOf(where);
-    // What a system header's macro is made of differs between compilers, though its value does not.
-    if (!file || manager_.isInSystemHeader(manager_.getSpellingLoc(name.getLocation()))) return;
+    if (!file) return;
     const std::string word = name.getIdentifierInfo()->getName().str();
     source_.files[*file].macroUses.emplace(manager_.getFileOffset(where), word);
 
@@ -301,7 +316,12 @@ private:
   /// The last token that was new, in the file that is being read.
   clang::SourceLocation furthest_;
   size_t macroTokens_ = 0;
-  bool isInUserFile_ = false;
+  /// Nothing while another file than the user's is read.
+  std::optional<uint32_t> currentFile_;
+  /// The tokens of the user's files, each with its file.
+  std::vector<std::pair<clang::Token, uint32_t>> expanded_;
+  /// The macros that have been noted since one was named in a file.
+  llvm::SmallPtrSet<const clang::MacroInfo*, 16> usedInInvocation_;
   /// What the next token of a system header follows.
   bool namesType_ = false;
   bool isInTypedef_ = false;

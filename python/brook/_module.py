@@ -87,7 +87,10 @@ def _compile(
         raise TypeError("'flags' and 'include_dirs' each take a list")
     # The module runs only in this process, and each further instruction set takes as long again.
     level = None if os.environ.get("BRT_ISA") else _native.instruction_set()
-    words = [f"--isa={level}"] if level else []
+    # With `native`, brcc reuses the kernels that have not changed. The name is for the cache's key.
+    words = [f"--isa={level},native"] if level else []
+    if not cache:
+        words.append("--no-cache")
     for name, value in (defines or {}).items():
         definition = int(value) if isinstance(value, bool) else value
         words.append(f"-D{name}" if value is None else f"-D{name}={definition}")

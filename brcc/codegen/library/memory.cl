@@ -50,6 +50,11 @@ $vector $name(const $space $scalar* first, ulong stride, $offsets offsets) {
     $elements);
 }
 
+//! out_of_line
+void brook_shared_$digest($parameters) {
+  $statements
+}
+
 // Walks the set bits of `mask`, in order. A test of each lane would be mispredicted half the time.
 //! for_each_active_lane
 uint$lanes bits$lanes = as_uint$lanes(mask) & $weights;

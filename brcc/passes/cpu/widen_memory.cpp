@@ -178,7 +178,7 @@ Values Widener::loadStrided(const Instruction& load, const Affine& fact) {
 Values Widener::loadUnknown(const Instruction& load) {
   const Address at = addressOf(load.operands[0]);
   remark(load, "load");
-  if (fromData_.holdsFor(load.operands[0])) return gather(load);
+  if (fromData_.holdsFor(load.operands[0]) || load.memory->whole) return gather(load);
   if (isCold_) return gather(load, Hint::Cold);
 
   const Value* offset = b.lane(at.offsets, 0);

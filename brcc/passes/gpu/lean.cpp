@@ -18,6 +18,8 @@ void LeanRewriter::rewrite(const Instruction& instruction) {
   if (op == Op::Position) return bind(instruction.results, position(instruction.axis()));
   if (op == Op::Resize) return bind(instruction.results, map(instruction.operands[0]));
   if (op != Op::Load && op != Op::Store && op != Op::Atomic) return copy(instruction);
+  // It may have more elements than the stream, and than 32 bits can count.
+  if (instruction.memory->whole) return copy(instruction);
   Values operands = mapAll(instruction.operands);
   operands[0] = b.convert(lowWord(indexOf(instruction)), Scalar::U64);
   bind(instruction.results, b.access(op, instruction.memory, instruction.fields, operands,

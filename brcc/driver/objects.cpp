@@ -1,0 +1,204 @@
+// Note [Keys of objects]
+// An object's key holds the compiler's own preprocessed text. A list of the headers last read would
+// be quicker, but would miss a new header that hides one of them. `-dD` adds the predefined macros,
+// which tell the compiler's version, and what `-march=native` means on this machine.
+//
+// A file that is saved while the compiler runs must not bring the object into the cache under
+// another text's key. So the text is made again afterwards, and must be the same. A command that
+// the cache has never seen is sure to miss, and starts without the first text. Then no file that it
+// has read may have been touched since it started.
+#include "driver/objects.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+#include <sys/stat.h>
+
+#include "driver/compile.h"
+#include "driver/output_files.h"
+
+namespace brcc {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+using llvm::StringRef;
+
+std::string textPath(const Compilation& compilation) { return compilation.object + ".ii"; }
+std::string logPath(const Compilation& compilation) { return compilation.object + ".log"; }
+
+CommandLine withFlags(CommandLine command, std::initializer_list<std::string> flags) {
+  command.insert(command.end(), flags);
+  return command;
+}
+
+/// Warnings are left to the compilation.
+CommandLine preprocessCommand(const Compilation& compilation) {
+  return withFlags(compilation.command,
+                   {"-E", "-dD", "-w", compilation.source, "-o", textPath(compilation)});
+}
+
+/// Nothing if that fails, which the compilation will explain.
+std::unique_ptr<llvm::MemoryBuffer> preprocess(const Compilation& compilation) {
+  if (runLogged(preprocessCommand(compilation), "/dev/null").status != 0) return nullptr;
+  auto text = llvm::MemoryBuffer::getFile(textPath(compilation), /*IsText=*/false,
+                                          /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
+  return text ? std::move(*text) : nullptr;
+}
+
+/// As `-fprofile-use=app.profdata` and `-fplugin=check.so` do.
+bool namesFile(StringRef flag) {
+  return flag.starts_with("-f") && fs::exists(flag.split('=').second);
+}
+
+/// `# 12 "file.h" 1`.
+bool isLineMarker(StringRef line) {
+  return line.consume_front("# ") && !line.empty() && llvm::isDigit(line.front());
+}
+
+/// Whether the object may tell where in their files its lines stood. `__LINE__` is in the text.
+bool mayShowLines(const CommandLine& command, StringRef text) {
+  const auto isTelling = [](StringRef flag) {
+    return flag.starts_with("-g") || flag.starts_with("-f") || flag.starts_with("--");
+  };
+  // In a raw string, any line is data. Clang names a lambda by its place. The last marks the
+  // current folder, for debugging information.
+  constexpr llvm::StringLiteral kSigns[] = {"__builtin_LINE",
+                                            "__builtin_COLUMN",
+                                            "__builtin_FILE",
+                                            "__builtin_source_location",
+                                            "R\"",
+                                            "#define __clang__",
+                                            "//\"\n"};
+  return llvm::any_of(command, isTelling) ||
+         llvm::any_of(kSigns, [&](StringRef sign) { return text.contains(sign); });
+}
+
+/// So that a kernel that gains a line does not change the host code below it.
+std::string withoutLineNumbers(StringRef text) {
+  std::string kept;
+  kept.reserve(text.size());
+  for (const StringRef line : llvm::split(text, '\n')) {
+    if (!line.trim().empty() && !isLineMarker(line)) kept.append(line).push_back('\n');
+  }
+  return kept;
+}
+
+CacheKey keyOfCommand(const Compilation& compilation, const Cache& cache) {
+  CacheKey key = cache.newKey();
+  key.add("object").add(compilation.source);
+  for (const std::string& word : compilation.command) key.add(word);
+  for (const std::string& word : compilerCommand()) {
+    if (const auto program = llvm::sys::findProgramByName(word)) key.addStamp(*program);
+  }
+  return key;
+}
+
+/// Nothing if the object depends on a file that is not in the text.
+std::optional<CacheKey> keyOfObject(CacheKey key, const CommandLine& command,
+                                    const llvm::MemoryBuffer* preprocessed) {
+  if (!preprocessed) return std::nullopt;
+  const StringRef text = preprocessed->getBuffer();
+  if (text.contains(".incbin") || llvm::any_of(command, namesFile)) return std::nullopt;
+  return mayShowLines(command, text) ? key.add(text) : key.add(withoutLineNumbers(text));
+}
+
+/// When the file was last written, renamed or given another date. No tool can set this back.
+std::optional<std::pair<time_t, long>> timeOfChange(const std::string& file) {
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0) return std::nullopt;
+  return std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+/// Whether all that the text was made of is older than the file `mark`, or lies in its folder.
+bool isMadeOfOlderFiles(StringRef text, const std::string& source, const std::string& mark) {
+  const auto start = timeOfChange(mark);
+  const auto isOlder = [&](StringRef file) {
+    const auto changed = timeOfChange(file.str());
+    return file.starts_with(path::parent_path(mark)) || (start && changed && *changed < *start);
+  };
+  return isOlder(source) && llvm::all_of(llvm::split(text, '\n'), [&](StringRef line) {
+           if (!isLineMarker(line)) return true;
+           const auto [file, flags] = line.split('"').second.rsplit('"');
+           const bool entersFile = flags.starts_with(" 1") && !file.starts_with('<');
+           return !entersFile || isOlder(file);
+         });
+}
+
+}  // namespace
+
+ObjectMaker::ObjectMaker(const Cache* cache, Workers* workers, bool isVerbose)
+    : cache_(cache),
+      isVerbose_(isVerbose),
+      usesColour_(llvm::errs().colors_enabled()),
+      keeping_(workers),
+      compiling_(workers) {}
+
+void ObjectMaker::start(Compilation compilation) {
+  Job& job = jobs_.emplace_back(Job{std::move(compilation)});
+  compiling_.run([this, &job] { cache_ ? reuseOrCompile(job) : void(compile(job)); });
+}
+
+bool ObjectMaker::compile(Job& job) const {
+  const Compilation& compilation = job.compilation;
+  CommandLine command = withFlags(compilation.command, {"-c", compilation.source});
+  // The compiler writes to a file, and so cannot tell by itself.
+  const auto choosesColour = [](StringRef flag) { return flag.contains("diagnostics-color"); };
+  if (usesColour_ && llvm::none_of(command, choosesColour))
+    command.emplace_back("-fdiagnostics-color=always");
+  command = withFlags(std::move(command), {"-o", compilation.object});
+  job.notes += spellCommand(command);
+  job.ending = runLogged(command, logPath(compilation));
+  return job.ending.status == 0;
+}
+
+void ObjectMaker::reuseOrCompile(Job& job) {
+  const Compilation& compilation = job.compilation;
+  const CacheKey commandKey = keyOfCommand(compilation, *cache_);
+  const bool isKnown = cache_->find(commandKey).has_value();
+  std::optional<CacheKey> before;
+  if (isKnown) {
+    job.notes += spellCommand(preprocessCommand(compilation));
+    before = keyOfObject(commandKey, compilation.command, preprocess(compilation).get());
+    const std::optional<std::string> object = before ? cache_->find(*before) : std::nullopt;
+    if (object && !writeNewFile(compilation.object, *object)) {
+      job.notes += "brcc: reused the object of " + path::filename(compilation.source).str() + '\n';
+      return;
+    }
+  }
+  const std::string mark = compilation.object + ".started";
+  const bool isMarked = !writeNewFile(mark, "");
+  if (!compile(job) || !isMarked || (isKnown && !before)) return;
+
+  keeping_.run([this, &compilation, commandKey, before, mark] {
+    cache_->store(commandKey, "");
+    const std::unique_ptr<llvm::MemoryBuffer> text = preprocess(compilation);
+    const std::optional<CacheKey> key = keyOfObject(commandKey, compilation.command, text.get());
+    if (!key) return;
+    const bool isUnchanged = before
+                                 ? before->digest() == key->digest()
+                                 : isMadeOfOlderFiles(text->getBuffer(), compilation.source, mark);
+    const auto object = llvm::MemoryBuffer::getFile(compilation.object);
+    if (isUnchanged && object) cache_->store(*key, (*object)->getBuffer());
+  });
+}
+
+bool ObjectMaker::finish(Diagnostics& diagnostics) {
+  {
+    const InterruptShield shield;
+    compiling_.wait();
+  }
+  bool isSound = true;
+  for (const Job& job : jobs_) {
+    if (isVerbose_) llvm::errs() << job.notes;
+    if (const auto log = llvm::MemoryBuffer::getFile(logPath(job.compilation)))
+      llvm::errs() << (*log)->getBuffer();
+    explain(job.ending, job.compilation.command, diagnostics);
+    isSound &= job.ending.status == 0;
+  }
+  return isSound;
+}
+
+}  // namespace brcc
