@@ -14,6 +14,7 @@ bool holdsNarrowFloats(const sema::Type& type) {
 }  // namespace
 
 const sema::Type& Annotations::typeOfCopy(const sema::Type& declared) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a TypeTable owns every type.
   if (!holdsNarrowFloats(declared)) return declared;
   if (declared.isNumeric()) return *types.numeric(sema::Scalar::Float, declared.width);
   if (declared.isArray()) return *types.array(&typeOfCopy(*declared.element), declared.count);
