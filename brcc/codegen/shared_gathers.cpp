@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "analysis/gather_load.h"
 #include "codegen/printer.h"
 
 namespace brcc::codegen {
@@ -13,9 +14,6 @@ using namespace ir;
 using Body = std::vector<const Instruction*>;
 using UseCounts = llvm::DenseMap<const Value*, unsigned>;
 
-/// The fields that a function may gather inline. The code of more would not stay in a processor's
-/// cache of decoded instructions anyway.
-constexpr size_t kMostInlineFields = 32;
 /// Fewer gathers with one kind of index do not repay a function of their own.
 constexpr unsigned kFewestAlike = 3;
 /// How far before a gather its index is looked for.
@@ -80,13 +78,14 @@ size_t shapeOf(const Body& body) {
 }  // namespace
 
 SharedGathers chooseSharedGathers(const Function& function) {
+  if (!analysis::isMostlyGathers(function)) return SharedGathers();
   ByDepth byDepth;
   collect(function.body, 0, byDepth);
   std::vector<llvm::ArrayRef<Instruction*>> starts;
   size_t fields = 0;
   for (const auto& atDepth : llvm::make_second_range(byDepth)) {
     for (const llvm::ArrayRef<Instruction*> start : atDepth) fields += start.back()->fields.size();
-    if (fields > kMostInlineFields) llvm::append_range(starts, atDepth);
+    if (fields > analysis::kMostInlineFields) llvm::append_range(starts, atDepth);
   }
   SharedGathers shared;
   if (starts.empty()) return shared;

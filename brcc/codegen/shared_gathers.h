@@ -1,6 +1,6 @@
 // A gather in lanes is a load and an insertion for each lane and field, so a few of them outweigh
-// all the rest of a kernel. Where there are many, most become calls of functions that they share.
-// So does each fmod beside them, which counts as a gather of no fields.
+// all the rest of a kernel. Where they are many and most of the work, they become calls of
+// functions that they share. So does each fmod beside them, which counts as a gather of no fields.
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>

@@ -58,21 +58,26 @@ bool isLineMarker(StringRef line) {
   return line.consume_front("# ") && !line.empty() && llvm::isDigit(line.front());
 }
 
+bool mayHaveRawString(StringRef text) {
+  constexpr size_t kLongestDelimiter = 16;
+  return llvm::any_of(llvm::drop_begin(llvm::split(text, "R\"")), [](StringRef rest) {
+    const size_t end = rest.take_front(kLongestDelimiter + 1).find_first_of("() \\");
+    return end != StringRef::npos && rest[end] == '(';
+  });
+}
+
 /// Whether the object may tell where in their files its lines stood. `__LINE__` is in the text.
 bool mayShowLines(const CommandLine& command, StringRef text) {
   const auto isTelling = [](StringRef flag) {
     return flag.starts_with("-g") || flag.starts_with("-f") || flag.starts_with("--");
   };
-  // In a raw string, any line is data. Clang names a lambda by its place. The last marks the
-  // current folder, for debugging information.
-  constexpr llvm::StringLiteral kSigns[] = {"__builtin_LINE",
-                                            "__builtin_COLUMN",
-                                            "__builtin_FILE",
-                                            "__builtin_source_location",
-                                            "R\"",
-                                            "#define __clang__",
-                                            "//\"\n"};
-  return llvm::any_of(command, isTelling) ||
+  // Clang names a lambda by its place. The last marks the current folder, for debugging
+  // information.
+  constexpr llvm::StringLiteral kSigns[] = {"__builtin_LINE",    "__builtin_COLUMN",
+                                            "__builtin_FILE",    "__builtin_source_location",
+                                            "#define __clang__", "//\"\n"};
+  // In a raw string, any line is data.
+  return llvm::any_of(command, isTelling) || mayHaveRawString(text) ||
          llvm::any_of(kSigns, [&](StringRef sign) { return text.contains(sign); });
 }
 

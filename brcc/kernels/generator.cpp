@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
 
+#include "analysis/gather_load.h"
 #include "codegen/embed.h"
 #include "kernels/digest.h"
 #include "support/memo.h"
@@ -74,7 +75,9 @@ Generator::Generator(std::deque<CompiledKernel>& kernels, CodeSettings settings,
     for (const Level* level : settings_.levels) batch.natives.push_back({level});
     // One task for all forms, since they share each kernel's context.
     printing_.run([this, &batch] {
-      for (Native& native : batch.natives) printNative(batch, native);
+      const Native* below = nullptr;
+      for (Native& native : batch.natives)
+        printNative(batch, native, std::exchange(below, &native));
       printForDrivers(batch);
     });
   }
@@ -96,16 +99,22 @@ void Generator::printForDrivers(Batch& batch) {
   }
 }
 
-void Generator::printNative(const Batch& batch, Native& native) {
+void Generator::printNative(const Batch& batch, Native& native, const Native* below) {
   const Level& level = *native.level;
   codegen::Program together(nativeDialect(level));
   std::vector<Missing> missing;
   for (const auto [index, kernel] : llvm::enumerate(batch.kernels)) {
     Placed& place = native.places.emplace_back(Placed{"", kernel->stem()});
     if (isDropped_ || kernel->entries().empty()) continue;
+    // The runtime then takes the level below, whose results are the same if it fuses alike.
+    if (below && below->level->hasFma == level.hasFma && below->places[index].servesWider) continue;
     const ir::Context::Scratch scratch(kernel->context());
     codegen::Program alone(nativeDialect(level));
-    alone.add(kernel->compileNative(settings_.targetFor(level)));
+    const std::vector<codegen::EntryPoint> entries =
+        kernel->compileNative(settings_.targetFor(level));
+    place.servesWider = llvm::all_of(
+        entries, [](const auto& entry) { return analysis::isMostlyGathers(entry.function); });
+    alone.add(entries);
     std::string question = memo_ ? askForKernel(alone, place.stem, level, settings_.fastMath) : "";
     if (memo_ && recall(question, place, native)) continue;
     together.add(alone);
@@ -126,7 +135,8 @@ bool Generator::recall(const std::string& question, Placed& place, Native& nativ
     if (!object) return false;
     native.objects.emplace(digest, *std::move(object));
   }
-  place = {digest.str(), stem.str()};
+  place.objectDigest = digest;
+  place.stem = stem;
   return true;
 }
 
@@ -154,8 +164,10 @@ void Generator::addMachineCode(const Batch& batch, const Native& native,
     if (assembly.empty()) assembly = codegen::embedObject(object, prefixOf(digest));
   }
   const size_t level = native.level - codegen::hostLevels().data();
-  for (const auto [kernel, place] : llvm::zip_equal(batch.kernels, native.places))
+  for (const auto [kernel, place] : llvm::zip_equal(batch.kernels, native.places)) {
+    if (place.objectDigest.empty()) continue;
     module.kernels[kernel->id()].stems[level] = prefixOf(place.objectDigest) + "_" + place.stem;
+  }
 }
 
 CompiledModule Generator::finish() {

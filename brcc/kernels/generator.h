@@ -57,9 +57,12 @@ public:
 private:
   /// A kernel's functions in an object.
   struct Placed {
+    /// Empty if the kernel has no code at this level.
     std::string objectDigest;
     /// What the kernel's symbols started with when the object was made.
     std::string stem;
+    /// Whether a level that only has wider registers would gain too little to be compiled.
+    bool servesWider = false;
   };
 
   /// A batch at one level.
@@ -86,7 +89,7 @@ private:
   };
 
   void printForDrivers(Batch& batch);
-  void printNative(const Batch& batch, Native& native);
+  void printNative(const Batch& batch, Native& native, const Native* below);
   bool recall(const std::string& question, Placed& place, Native& native) const;
   void compile(const std::string& source, llvm::ArrayRef<Missing> missing, Native& native) const;
   void addMachineCode(const Batch& batch, const Native& native, CompiledModule& module) const;

@@ -5,6 +5,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include "analysis/accumulation.h"
+#include "analysis/gather_load.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "passes/cpu/follow_folding.h"
@@ -115,6 +116,9 @@ constexpr const char* kOtherSteps[] = {"lower", "follow-folding", "exchange-elem
 
 /// Past this, the arrays of all lanes no longer fit in the cache that one instance's would.
 constexpr uint64_t kMostArrayBytesInLanes = 256 * 1024;
+
+/// With fewer bytes of registers, many gathers leave lanes too little to gain.
+constexpr unsigned kAvx2RegisterBytes = 512;
 
 /// A second copy of a longer kernel would cost a driver more than its indices cost a GPU.
 constexpr uint64_t kLargestLean = 5000;
@@ -240,8 +244,12 @@ ir::Function compileForCpu(ir::Function function, Target target) {
         std::clamp<unsigned>(llvm::PowerOf2Ceil(function.group[0]), kFewestLanes, target.lanes);
   }
   ir::Function wide = run(kWidenPasses, function, target);
-  // A few spills cost less than the second register of each value gains, but many cost more.
-  if (target.lanes > kFewestLanes && registerPressure(wide) > target.registerBytes * 2) {
+  const bool isMostlyGathers = analysis::isMostlyGathers(wide);
+  // A few spills cost less than the second register of each value gains, but many cost more. Each
+  // call of a shared gather spills them all.
+  if (target.lanes > kFewestLanes &&
+      (registerPressure(wide) > target.registerBytes * 2 ||
+       (isMostlyGathers && target.registerBytes <= kAvx2RegisterBytes))) {
     target.lanes /= 2;
     wide = run(kWidenPasses, function, target);
   }
@@ -249,7 +257,9 @@ ir::Function compileForCpu(ir::Function function, Target target) {
   const ir::Function scalar = run(kWidenPasses, function, oneLane);
   // Costs count an operation on all lanes as one, but a core does about three scalar ones
   // meanwhile.
-  const bool gains = 3 * ir::costOf(wide.body) < ir::costOf(scalar.body) * target.lanes &&
+  const bool gains = !(isMostlyGathers && target.registerBytes < kAvx2RegisterBytes) &&
+                     !analysis::isMostlyLargeElements(wide) &&
+                     3 * ir::costOf(wide.body) < ir::costOf(scalar.body) * target.lanes &&
                      arrayBytes(wide) <= std::max(kMostArrayBytesInLanes, 2 * arrayBytes(scalar));
   if (remarks && gains) {
     target.remarks = remarks;
