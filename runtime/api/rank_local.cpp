@@ -87,6 +87,8 @@ stream RankLocal::join(const stream& own, const abi::ElementType* type, uint64_t
     Device& device = spread_->own();
     withClaims(from, to, [&] {
       Memory source = from.storage->forReading(device);
+      // The result cannot take the place of scratch memory that the rank has finished with.
+      device.pool().makeRoom();
       to.storage->replace(to.storage->allocate(*spread_));
       accessShare(*spread_, to, true, [&](SpreadBuffer& buffer, ByteRange range) {
         device.copy(buffer.local(), buffer.local(range.begin), source, 0, range.size());

@@ -4,8 +4,7 @@
 #define BROOK_RANKS_DIRECTORY_H
 
 #include <algorithm>
-#include <iterator>
-#include <map>
+#include <vector>
 
 #include "base/layout.h"
 
@@ -20,29 +19,35 @@ class RunMap {
 public:
   /// Calls `visit(run, value)` for the runs that make up `range`, in order.
   void forEach(ByteRange range, const auto& visit) const {
-    for (auto run = std::prev(starts_.upper_bound(range.begin)); !range.isEmpty();) {
-      const Value value = run++->second;
-      const uint64_t end = run == starts_.end() ? range.end : std::min(run->first, range.end);
-      visit(ByteRange{range.begin, end}, value);
+    for (auto run = std::ranges::upper_bound(runs_, range.begin, {}, &Run::end); !range.isEmpty();
+         ++run) {
+      const uint64_t end = std::min(run->end, range.end);
+      visit(ByteRange{range.begin, end}, run->value);
       range.begin = end;
     }
   }
 
   /// Returns whether that changed anything.
   bool assign(ByteRange range, Value value) {
-    bool isChanged = false;
-    forEach(range, [&](ByteRange, Value old) { isChanged |= old != value; });
-    if (!isChanged) return false;
-    const Value after = std::prev(starts_.upper_bound(range.end))->second;
-    const auto next =
-        starts_.erase(starts_.lower_bound(range.begin), starts_.upper_bound(range.end));
-    if (next == starts_.begin() || std::prev(next)->second != value) starts_[range.begin] = value;
-    if (after != value) starts_[range.end] = after;
+    if (range.isEmpty()) return false;
+    auto first = std::ranges::upper_bound(runs_, range.begin, {}, &Run::end);
+    if (first->value == value && first->end >= range.end) return false;
+    if (range.begin != (first == runs_.begin() ? 0 : first[-1].end))
+      first = runs_.insert(first, {range.begin, first->value}) + 1;
+    auto next = runs_.erase(first, std::ranges::upper_bound(runs_, range.end, {}, &Run::end));
+    if (next != runs_.begin() && next[-1].value == value) next = runs_.erase(next - 1);
+    if (next->value != value) runs_.insert(next, {range.end, value});
     return true;
   }
 
 private:
-  std::map<uint64_t, Value> starts_ = {{0, kInitial}};
+  /// It starts where the one before it ends.
+  struct Run {
+    uint64_t end;
+    Value value;
+  };
+
+  std::vector<Run> runs_ = {{UINT64_MAX, kInitial}};
 };
 
 class Directory {
@@ -54,6 +59,7 @@ public:
   void supply(unsigned rank, ByteRange range, const auto& visit) {
     owners_.forEach(range, [&](ByteRange run, unsigned owner) {
       if (owner == rank || owner == kEveryRank) return;
+      if (rank >= copies_.size()) copies_.resize(rank + 1);
       RunMap<bool, false>& copies = copies_[rank];
       copies.forEach(run, [&](ByteRange part, bool isCopied) {
         if (!isCopied) visit(part, owner);
@@ -67,13 +73,14 @@ public:
   bool setOwner(ByteRange range, unsigned owner) { return owners_.assign(range, owner); }
   bool dropCopies(ByteRange range) {
     bool isChanged = false;
-    for (auto& [rank, copies] : copies_) isChanged |= copies.assign(range, false);
+    for (RunMap<bool, false>& copies : copies_) isChanged |= copies.assign(range, false);
     return isChanged;
   }
 
 private:
   RunMap<unsigned, kEveryRank> owners_;
-  std::map<unsigned, RunMap<bool, false>> copies_;
+  /// For each rank, what it has beside what it owns.
+  std::vector<RunMap<bool, false>> copies_;
 };
 
 }  // namespace brook::detail
