@@ -115,3 +115,14 @@ def test_rows_are_not_copied_and_nothing_leaks(m: brook.Module) -> None:
     finally:
         tracemalloc.stop()
     assert sys.getrefcount(part) == references
+
+
+def test_ranks_give_the_results_of_one_process() -> None:
+    assert (brook.rank(), brook.rank_count()) == (0, 1)
+    script = PROLOGUE + (
+        "m.bump(x)\nprint(m.total(x), brook.sort(-np.arange(200_000, dtype=np.int32))[1])\n"
+        "assert brook.rank() == int(os.environ.get('OMPI_COMM_WORLD_RANK', 0))"
+    )
+    on_ranks = Path(__file__).parents[2] / "test/support/on_ranks.py"
+    command = [sys.executable, str(on_ranks), "2", sys.executable, "-c", "import os" + script]
+    subprocess.run(command, check=True)

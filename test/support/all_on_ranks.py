@@ -10,8 +10,8 @@ from pathlib import Path
 import on_ranks
 
 ROOT = Path(__file__).resolve().parents[2]
-# Their host threads make calls in no fixed order, which ranks cannot agree on.
-THREADED = {"modern_host"}
+# Float atomics make their pictures, whose last bits differ even between threads.
+INEXACT_FILES = {"nbody"}
 
 
 def sources() -> list[Path]:
@@ -20,16 +20,14 @@ def sources() -> list[Path]:
         for folder in ("programs", "compat", "stdlib")
         for expected in sorted(ROOT.glob(f"test/{folder}/*.expected"))
     ]
-    return [each for each in programs if each.stem not in THREADED] + sorted(
-        ROOT.glob("examples/*.br")
-    )
+    return programs + sorted(ROOT.glob("examples/*.br"))
 
 
 def build(brcc: Path, source: Path, folder: Path) -> list[str]:
     """Returns the command that runs it, with the flags and the arguments of its own test."""
     program = folder / source.stem
     checked = re.search(r"%check-program %s(.*)", source.read_text())
-    flags = [flag for flag in checked[1].split() if flag != "--no-oclgrind"] if checked else []
+    flags = re.findall(r" (?!--no-oclgrind)(-\S+)", checked[1]) if checked else []
     inputs = [path for path in (source, source.with_suffix(".host.cpp")) if path.exists()]
     subprocess.run([brcc, "build", "-O0", *flags, *inputs, "-o", program], check=True)
     test = ROOT / "test/examples" / f"{source.stem}.test"
@@ -52,7 +50,8 @@ def main() -> int:
             try:
                 command = build(arguments.brcc, known[name], Path(scratch))
                 settings = {"BRT_MPI_SMALL": arguments.small}
-                passes = on_ranks.agrees(command, arguments.ranks, settings)
+                pattern = "stdout" if name in INEXACT_FILES else "*"
+                passes = on_ranks.agrees(command, arguments.ranks, settings, pattern)
             except subprocess.CalledProcessError as failure:
                 print(failure)
                 passes = False

@@ -28,7 +28,7 @@ IN_OWN_FOLDER = 'r=${OMPI_COMM_WORLD_RANK:-0} && mkdir "$r" && cd "$r" && exec "
 Files = dict[str, bytes]
 
 
-def run(command: list[str], ranks: int, settings: dict[str, str]) -> list[Files]:
+def run(command: list[str], ranks: int, settings: dict[str, str], pattern: str) -> list[Files]:
     """Without any ranks it is a plain process."""
     launcher = ["env", "BRT_MPI=1", "mpirun", "-n", str(ranks)] if ranks else []
     with tempfile.TemporaryDirectory() as scratch:
@@ -40,7 +40,7 @@ def run(command: list[str], ranks: int, settings: dict[str, str]) -> list[Files]
             check=True,
         )
         folders = [Path(scratch, str(rank)) for rank in range(max(ranks, 1))]
-        return [{path.name: path.read_bytes() for path in each.iterdir()} for each in folders]
+        return [{path.name: path.read_bytes() for path in each.glob(pattern)} for each in folders]
 
 
 def differences(alone: Files, given: Files) -> list[str]:
@@ -52,13 +52,14 @@ def differences(alone: Files, given: Files) -> list[str]:
     return [f"{name} differs" for name in names] + text[:20]
 
 
-def agrees(command: list[str], counts: list[int], settings: dict[str, str]) -> bool:
-    [alone] = run(command, 0, settings)
+def agrees(command: list[str], counts: list[int], settings: dict[str, str], pattern: str) -> bool:
+    """Compares the files whose names match the pattern."""
+    [alone] = run(command, 0, settings, pattern)
     if not any(alone.values()):
         print(f"{command[0]} gives nothing to compare")
         return False
     for count in counts:
-        for rank, given in enumerate(run(command, count, settings)):
+        for rank, given in enumerate(run(command, count, settings, pattern)):
             if found := differences(alone, given):
                 print(f"{command[0]}, rank {rank} of {count}, with {settings}:", *found, sep="\n")
                 return False
@@ -74,7 +75,7 @@ def main() -> int:
     parser.add_argument("ranks", type=parse_counts, help="such as 2,3,5")
     parser.add_argument("command", nargs=argparse.REMAINDER)
     arguments = parser.parse_args()
-    return 0 if agrees(arguments.command, arguments.ranks, {}) else 1
+    return 0 if agrees(arguments.command, arguments.ranks, {}, "*") else 1
 
 
 if __name__ == "__main__":
