@@ -48,6 +48,7 @@ void forEachNumber(const abi::ElementType& type, const auto& visit) {
     for (uint64_t component = 0; component < field.width; ++component) {
       const uint64_t offset = field.offset + component * sizeOf(field.scalar);
       switch (field.scalar) {
+      // NOLINTNEXTLINE(bugprone-branch-clone): each passes another type.
       case Scalar::Char: visit(int8_t(), offset); break;
       case Scalar::UChar: visit(uint8_t(), offset); break;
       case Scalar::Short: visit(int16_t(), offset); break;
@@ -83,6 +84,7 @@ void mergeInto(Accumulation kind, const abi::ElementType& type, std::byte* targe
   forEachNumber(type, [&]<class T>(T, uint64_t offset) {
     const T identity = identityOf<T>(kind);
     for (uint64_t at = offset; at < count * size; at += size) {
+      // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): -0 and NaN are told by their bits.
       if (std::memcmp(copy + at, &identity, sizeof(T)) == 0) continue;
       T* const total = reinterpret_cast<T*>(target + at);
       *total = combined(kind, *total, *reinterpret_cast<const T*>(copy + at));

@@ -155,8 +155,8 @@ void Division::chooseCuts(const Device& own, const Job& job) {
 
 bool Division::isWorthCutting() const {
   // Both passes of a kernel with vouts must be cut alike, so nothing here asks which one this is.
-  const uint64_t cost =
-      std::max<uint64_t>({dispatch_.instanceCost, dispatch_.kernel->main.cost, 1});
+  const uint64_t guessed = dispatch_.kernel->main.cost;
+  const uint64_t cost = std::max({dispatch_.instanceCost, guessed, uint64_t{1}});
   return std::ranges::any_of(usages_, isLarge) || volume(size_) > kLeastSharedCost / cost;
 }
 

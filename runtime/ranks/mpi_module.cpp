@@ -49,6 +49,7 @@ private:
 /// MPI passes no context to an operation.
 const Transport::Merge* currentMerge = nullptr;
 
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature.
 void applyMerge(void* from, void* into, int* count, MPI_Datatype* /*type*/) {
   (*currentMerge)(static_cast<std::byte*>(into), static_cast<const std::byte*>(from), *count);
 }
