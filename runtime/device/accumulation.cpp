@@ -84,7 +84,7 @@ void mergeInto(Accumulation kind, const abi::ElementType& type, std::byte* targe
   forEachNumber(type, [&]<class T>(T, uint64_t offset) {
     const T identity = identityOf<T>(kind);
     for (uint64_t at = offset; at < count * size; at += size) {
-      // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): -0 and NaN are told by their bits.
+      // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): bits tell -0 and NaN.
       if (std::memcmp(copy + at, &identity, sizeof(T)) == 0) continue;
       T* const total = reinterpret_cast<T*>(target + at);
       *total = combined(kind, *total, *reinterpret_cast<const T*>(copy + at));
