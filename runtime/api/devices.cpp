@@ -97,8 +97,7 @@ std::vector<DeviceInfo> listDevices() {
 std::vector<const char*> backendNames() {
   std::vector<const char*> names;
   for (const Backend* backend : backends()) names.push_back(backend->traits().name);
-  // NOLINTNEXTLINE(modernize-use-transparent-functors): the names are compared, not their
-  // addresses.
+  // NOLINTNEXTLINE(modernize-use-transparent-functors): that would compare addresses.
   std::ranges::sort(names, std::less<std::string_view>());
   return names;
 }

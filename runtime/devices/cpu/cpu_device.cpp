@@ -42,6 +42,7 @@ HostRegion onHost(const Region& region) {
 
 void runTask(const Dispatch& dispatch, abi::NativeFunction* code, const Memory* buffers,
              uint64_t begin, uint64_t end) {
+  // NOLINTNEXTLINE(misc-misplaced-const): a Memory is a handle.
   for (const auto& [slot, source, size] : dispatch.seeds) {
     std::memcpy(bytesAt(buffers[slot], begin * size), bytesAt(source, begin * size),
                 (end - begin) * size);
