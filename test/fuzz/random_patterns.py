@@ -305,7 +305,7 @@ class PatternMaker(KernelMaker):
         """A struct that is too large for registers."""
         self.shape = self.rng.choice(((5,), (17,), (2, 9)))
         number = Vector(self.rng.choice((FLOAT, INT, *NARROW)), self.rng.choice((1, 1, 2)))
-        count = self.rng.choice((17, 33, 70)) // number.width
+        count = self.rng.choice((17, 66, 70, 130)) // number.width
         members = (Array(number, count), Vector(INT))
         self.record = Struct(self.record.name, members)
         source = self.input(self.record, "in0")
