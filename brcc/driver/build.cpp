@@ -213,7 +213,7 @@ int buildProgram(const Options& options, const Installation& installation) {
     diagnostics.report({}, Diag::CannotWrite, folder, error.message());
     return 1;
   }
-  const auto removeFolder = llvm::make_scope_exit([&] { fs::remove_directories(folder); });
+  const auto removeFolder = llvm::make_scope_exit([&] { (void)fs::remove_directories(folder); });
   if (options.command == Command::Module)
     return buildModule(options, installation, folder.str().str(), diagnostics) ? 0 : 1;
   return Builder(options, installation, folder.str().str(), diagnostics).run();

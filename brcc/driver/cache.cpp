@@ -108,7 +108,8 @@ std::optional<std::string> Cache::find(const CacheKey& key) const {
 void Cache::store(const CacheKey& key, llvm::StringRef contents) const {
   // With the prefix, a draft that a killed run leaves behind is pruned like an entry.
   const Draft draft(pathOf(key), kEntryPrefix);
-  if (!writeNewFile(draft.path(), checksumLine(key, contents) + contents.str())) draft.publish();
+  if (!writeNewFile(draft.path(), checksumLine(key, contents) + contents.str()))
+    (void)draft.publish();
 }
 
 void Cache::prune() const { llvm::pruneCache(folder_, kLimits); }

@@ -22,7 +22,7 @@ std::string asJsonText(StringRef text) {
 std::string absolute(StringRef folder, StringRef name) {
   llvm::SmallString<128> path = llvm::sys::path::is_absolute(name) ? "" : folder;
   llvm::sys::path::append(path, name);
-  llvm::sys::fs::make_absolute(path);
+  (void)llvm::sys::fs::make_absolute(path);
   return asJsonText(path);
 }
 

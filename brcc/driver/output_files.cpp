@@ -54,7 +54,7 @@ Draft::Draft(std::string target, llvm::StringRef prefix) : target_(std::move(tar
   path_ = path.str();
 }
 
-Draft::~Draft() { fs::remove(path_); }
+Draft::~Draft() { (void)fs::remove(path_); }
 
 std::error_code Draft::publish() const { return fs::rename(path_, target_); }
 
@@ -93,10 +93,10 @@ bool writeFiles(llvm::ArrayRef<OutputFile> files, Diagnostics& diagnostics) {
     if (!succeeds(file, writeNewFile(drafts.emplace_back(file.path).path(), file.text)))
       return false;
   }
-  for (const auto& [file, draft] : llvm::zip(files, drafts)) {
-    if (!succeeds(file, draft.publish())) return false;
-  }
-  return true;
+  return llvm::all_of(llvm::zip(files, drafts), [&](const auto& each) {
+    const auto& [file, draft] = each;
+    return succeeds(file, draft.publish());
+  });
 }
 
 }  // namespace brcc

@@ -203,8 +203,9 @@ bool reuseOrFill(const Input& input, const Options& options, const ProgramPart& 
   const auto reuse = [&](std::optional<OutputFile>& file) {
     if (!file) return true;
     std::optional<std::string> text = memo.recall(file->path);
-    if (text) file->text = *std::move(text);
-    return text.has_value();
+    if (!text) return false;
+    file->text = *std::move(text);
+    return true;
   };
   if (reuse(translation.code) && reuse(translation.header) && reuse(translation.openCl) &&
       reuse(translation.kernels)) {

@@ -28,7 +28,7 @@ struct ByOperation : llvm::DenseMapInfo<const Instruction*> {
   static unsigned getHashValue(const Wanted& wanted) {
     constexpr uint64_t kOddMixer = 0x9e3779b97f4a7c15;
     const Instruction& instruction = wanted.instruction;
-    uint64_t hash = static_cast<uint64_t>(instruction.op);
+    auto hash = static_cast<uint64_t>(instruction.op);
     const auto mix = [&](uint64_t word) { hash = (std::rotl(hash, 23) ^ word) * kOddMixer; };
     mix(std::bit_cast<uintptr_t>(instruction.memory));
     for (const Value* operand : instruction.operands) mix(operand->id);

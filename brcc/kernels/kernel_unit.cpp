@@ -47,8 +47,8 @@ std::vector<llvm::StringRef> KernelOptions::chosenLevels() const {
 }
 
 struct KernelUnit::State {
-  State(const KernelSource& source, KernelOptions options, Diagnostics& diagnostics)
-      : options(options),
+  State(const KernelSource& source, KernelOptions given, Diagnostics& diagnostics)
+      : options(std::move(given)),
         diagnostics(diagnostics),
         scope(options.sharedScope.empty() ? scopeFor(source) : options.sharedScope),
         indexedOperators(source.indexedOperators),
@@ -181,7 +181,7 @@ struct KernelUnit::State {
 };
 
 KernelUnit::KernelUnit(const KernelSource& source, KernelOptions options, Diagnostics& diagnostics)
-    : state_(std::make_unique<State>(source, options, diagnostics)) {}
+    : state_(std::make_unique<State>(source, std::move(options), diagnostics)) {}
 
 KernelUnit::~KernelUnit() = default;
 
