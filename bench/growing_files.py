@@ -11,7 +11,8 @@ def lines(count: int, line: Callable[[int], str]) -> str:
 def kernels(size: int) -> str:
     return lines(
         10 * size,
-        lambda k: f"""kernel void k{k}(float a<>, float g[], float s, out float o<>) {{
+        lambda k: (
+            f"""kernel void k{k}(float a<>, float g[], float s, out float o<>) {{
   float x = a * {k + 1}.0f;
   float y = g[indexof(o).x + {k % 5}];
   int i;
@@ -25,7 +26,8 @@ def kernels(size: int) -> str:
   }}
   o = x + y;
 }}
-""",
+"""
+        ),
     )
 
 
@@ -38,10 +40,12 @@ def kernels_with_helper(size: int) -> str:
 """
     return text + lines(
         4 * size,
-        lambda k: f"""kernel void k{k}(float2 at<>, float3 grid[][], out float3 o<>) {{
+        lambda k: (
+            f"""kernel void k{k}(float2 at<>, float3 grid[][], out float3 o<>) {{
   float3 first = look(at * {k + 2}.0f, grid);
   o = look(at + first.xy, grid) + look(at - first.yz, grid);
-}}""",
+}}"""
+        ),
     )
 
 
@@ -93,8 +97,10 @@ def early_returns(size: int) -> str:
 def loops(size: int) -> str:
     return statements(
         10 * size,
-        lambda i: f"  float v{i} = x; for (int i = 0; i < n && v{i} < y; i++) v{i} += s * i; "
-        f"x += v{i} * {i}.5f;",
+        lambda i: (
+            f"  float v{i} = x; for (int i = 0; i < n && v{i} < y; i++) v{i} += s * i; "
+            f"x += v{i} * {i}.5f;"
+        ),
     )
 
 
@@ -116,8 +122,10 @@ def helpers(size: int) -> str:
     count = 9 * size
     text = "kernel float f0(float x, float g[][]) { return g[float2(x, 1)]; }\n" + lines(
         count,
-        lambda i: f"kernel float f{i + 1}(float x, float g[][]) {{\n"
-        f"  if (x < {i}.0f) return x;\n  return f{i}(x * 0.5f, g) + x;\n}}",
+        lambda i: (
+            f"kernel float f{i + 1}(float x, float g[][]) {{\n"
+            f"  if (x < {i}.0f) return x;\n  return f{i}(x * 0.5f, g) + x;\n}}"
+        ),
     )
     return statements(1, lambda _: f"  x = f{count}(x, g);", text)
 
