@@ -98,19 +98,23 @@ def run(arguments: argparse.Namespace, folder: Path) -> None:
         compare(step, own, other)
 
 
+def absolute(path: str) -> str:
+    return os.path.abspath(path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     tables = parser.add_subparsers(required=True)
     growing = tables.add_parser("growth", help="processor time and memory, as files grow")
     growing.set_defaults(table=growth)
-    growing.add_argument("brcc", type=os.path.abspath)
+    growing.add_argument("brcc", type=absolute)
     growing.add_argument("--sizes", type=int, nargs="+", default=[1, 5, 10])
     growing.add_argument("--isa", default="native")
     for table, meaning in ((translate, "processor time of plain brcc"), (run, "the edit loop")):
         beside = tables.add_parser(table.__name__, help=meaning)
         beside.set_defaults(table=table)
-        beside.add_argument("brcc", type=os.path.abspath)
-        beside.add_argument("other", type=os.path.abspath)
+        beside.add_argument("brcc", type=absolute)
+        beside.add_argument("other", type=absolute)
         beside.add_argument("examples", type=Path, help="a folder of examples that both can build")
         beside.add_argument("--rounds", type=int, default=3, help="the best of them counts")
     arguments = parser.parse_args()
