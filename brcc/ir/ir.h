@@ -96,7 +96,7 @@ enum class Hint : uint8_t {
   Cold,
   /// A Loop that the driver is asked to unroll. No pass keeps this, so it is set last.
   Unrolled,
-  /// A StoreLanes whose lanes are then loaded one by one, which is quicker than extracting them.
+  /// A StorePacked that may leave anything in one further element for each lane that is off.
   Spill,
 };
 llvm::StringRef spell(Hint hint);
