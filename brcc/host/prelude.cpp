@@ -51,6 +51,16 @@ bool usesOldHostNames(const Outline& outline) {
           !outline.typeNames.contains("int64"));
 }
 
+bool asksForRanks(const PreprocessedSource& source) {
+  const TokenView tokens(source.tokens);
+  for (size_t index = 0; index < tokens.size(); ++index) {
+    if (tokens[index].isOneOf({"rank", "rankCount"}) && tokens[index + 1].is("(") &&
+        tokens[index + 2].is(")"))
+      return true;
+  }
+  return false;
+}
+
 bool namesFixedType(const PreprocessedSource& source) {
   const TokenView tokens(source.tokens);
   for (size_t index = 0; index < tokens.size(); ++index) {
@@ -87,6 +97,7 @@ std::string printPrelude(const PreprocessedSource& source, const Outline& outlin
   text += reliedOnIncludes(source, outline.hostWords);
   text += "#include <brook/generated.h>\n";
   text += printOptionalTypes(source, outline);
+  if (asksForRanks(source)) text += "#include <brook/ranks.h>\n";
   if (usesOldHostNames(outline)) text += "#include <brook/compat/host_names.h>\n";
   for (const llvm::StringRef name : hidden) text += llvm::formatv("#undef {0}\n", name);
 

@@ -17,7 +17,7 @@ MAY_USE = {
 # The public headers that lower layers may use. Any other belongs to the top.
 PUBLIC = {
     "base": "abi binary16 call_options counters element_traits error export shape vector_types",
-    "api": "c c_support call control handles memory rank_local stream_operators",
+    "api": "c c_support call control handles memory rank_local ranks stream_operators",
 }
 
 

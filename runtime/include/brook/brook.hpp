@@ -17,5 +17,6 @@
 #include "brook/compat/host_names.h"
 #include "brook/core.h"
 #include "brook/fixed.h"
+#include "brook/ranks.h"
 
 #endif

@@ -37,17 +37,6 @@ BROOK_API int ranksInJob();
 
 }  // namespace detail
 
-/// This process's number among those that run the program under BRT_MPI, and how many they are.
-/// Without it they are 0 and 1. They are templates so that a program's own are the better match.
-template <class = void>
-int rank() {
-  return detail::ownRank();
-}
-template <class = void>
-int rankCount() {
-  return detail::ranksInJob();
-}
-
 }  // namespace brook
 
 #endif
