@@ -31,6 +31,9 @@ config.environment["PATH"] = os.pathsep.join(
     [os.path.join(build, "bin"), config.llvm_tools_dir, config.environment["PATH"]]
 )
 config.environment["CXX"] = config.cxx
+# This puts another OpenCL driver to the test.
+if "OCL_ICD_VENDORS" in os.environ:
+    config.environment["OCL_ICD_VENDORS"] = os.environ["OCL_ICD_VENDORS"]
 config.environment["XDG_CACHE_HOME"] = os.path.join(build, "cache")
 config.environment["POCL_CACHE_DIR"] = os.path.join(build, "cache", "pocl")
 

@@ -41,8 +41,7 @@ void Diagnostics::emit(Location where, Diag diag, const std::string& text) {
   if (severity == Severity::Error) ++errorCount_;
   if (severity != Severity::Note) {
     lastWasPrinted_ = (severity != Severity::Remark || options_.showRemarks) &&
-                      errorCount_ <= kMaxErrorsShown &&
-                      printed_.emplace(where, diag, text).second;
+                      errorCount_ <= kMaxErrorsShown && printed_.emplace(where, diag, text).second;
   }
   if (!lastWasPrinted_) return;
 

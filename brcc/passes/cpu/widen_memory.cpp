@@ -11,7 +11,8 @@ using namespace ir;
 
 namespace {
 
-constexpr unsigned kPrefetchedRowsAhead = 32;
+/// The next strip. More lines would not fit in the few sets that a pitch of a power of two leaves.
+constexpr unsigned kPrefetchedRowsAhead = 16;
 constexpr size_t kMostRepeatedFields = 4;
 
 bool holdsWords(const Memory& memory) {
