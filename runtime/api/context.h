@@ -27,6 +27,8 @@ struct Context {
   Device* defaultDevice = nullptr;
   /// Whether the program or its environment asked for that one.
   bool isDefaultNamed = false;
+  /// Set as the program exits. Every thread then uses it. See Note [Leaving the drivers].
+  Device* lastDevice = nullptr;
   std::vector<Device*> openDevices;
   /// Under BRT_MPI, what stands for each device that a back end has opened.
   std::map<Device*, Device*> spreadDevices;

@@ -68,6 +68,7 @@ void openFromEnvironment() { openDefault(environment("BRT_RUNTIME"), "BRT_RUNTIM
 }  // namespace
 
 Device& currentDevice() {
+  if (context().lastDevice) return *context().lastDevice;
   if (Device* chosen = threadSettings.device) return *chosen;
   if (!context().defaultDevice) openFromEnvironment();
   return *context().defaultDevice;
@@ -116,6 +117,8 @@ void chooseDefaultDevice(std::string_view name, std::string_view origin) {
   const Turn turn = takeTurn();
   namesDefault(name) ? openFromEnvironment() : openDefault(name, origin);
 }
+
+void openLastDevice() { context().lastDevice = &noteOpen(findDefault("", "", nullptr)); }
 
 void forgetDefaultDevice() {
   const Turn turn = takeTurn();

@@ -33,6 +33,9 @@ void useDevice(const DeviceInfo* device);
 void chooseDefaultDevice(std::string_view name, std::string_view origin);
 void forgetDefaultDevice();
 
+/// Within a turn. See Context::lastDevice.
+void openLastDevice();
+
 }  // namespace brook::detail
 
 #endif

@@ -4,14 +4,14 @@
 
 namespace brook::detail {
 
-void Monitor::prepareFork() {
+void Monitor::stopOthers() {
   mutex_.lock();
-  ++forks_;
+  ++stops_;
   waitUntil([&] { return claimants_ == 0; });
 }
 
-void Monitor::resumeInParent() {
-  --forks_;
+void Monitor::resumeOthers() {
+  --stops_;
   changed_.notify_all();
   mutex_.unlock();
 }
@@ -20,7 +20,7 @@ void Monitor::resumeInChild() {
   // The threads that were waiting are gone, and notifying them would never end.
   std::construct_at(&changed_);
   waiters_ = 0;
-  forks_ = 0;
+  stops_ = 0;
   mutex_.unlock();
 }
 

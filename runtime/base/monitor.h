@@ -30,9 +30,9 @@ public:
     wait();
   }
 
-  /// Takes the lock once no claim is held, so that the child inherits no half-done operation.
-  void prepareFork();
-  void resumeInParent();
+  /// Takes the lock once no operation is half done, and lets no other thread start one.
+  void stopOthers();
+  void resumeOthers();
   void resumeInChild();
 
 private:
@@ -52,13 +52,13 @@ private:
   std::condition_variable changed_;
   unsigned waiters_ = 0;
   unsigned claimants_ = 0;
-  unsigned forks_ = 0;
+  unsigned stops_ = 0;
 };
 
 class Turn {
 public:
   explicit Turn(Monitor& monitor) : lock_(monitor.mutex_) {
-    monitor.waitUntil([&] { return monitor.forks_ == 0; });
+    monitor.waitUntil([&] { return monitor.stops_ == 0; });
   }
 
 private:

@@ -12,7 +12,7 @@ bool shouldBypassCache(const Call& call) {
     written += output.window->bytes();
   }
   // Small calls have no time to count their bytes.
-  if (call.isPartial || !call.device->shouldBypassCache(written, UINT64_MAX) ||
+  if (call.isPartial || !call.device->mayBypassCache(written) ||
       !call.device->shouldBypassCache(written, streamBytes(call))) {
     return false;
   }

@@ -71,11 +71,15 @@ public:
   /// Throws if no buffer could hold this many bytes.
   void requireRoomFor(uint64_t bytes) const;
 
+  /// Whether a launch that only writes this many bytes could have reason to bypass the cache.
+  bool mayBypassCache(uint64_t written) const {
+    return traits_.cacheBytes != 0 && written >= traits_.cacheBytes / 4;
+  }
   /// Whether a launch that moves `total` bytes, and only writes `written` of them, would push
   /// those out of the cache before the next launch could read them.
   bool shouldBypassCache(uint64_t written, uint64_t total) const {
     const uint64_t cache = traits_.cacheBytes;
-    return cache != 0 && (written >= cache || (written >= cache / 4 && total >= cache / 5 * 7));
+    return mayBypassCache(written) && (written >= cache || total >= cache / 5 * 7);
   }
 
   /// The width of an entry's work-groups in the form that this device runs, and 1 if it has none.
@@ -127,6 +131,9 @@ public:
   virtual bool isIdle() { return true; }
 
   virtual ChainRunner& chainRunner() = 0;
+
+  /// Lets downloads go on after its back end has retired. See Note [Leaving the drivers].
+  virtual void saveBuffers() {}
 
 private:
   // For regions that have gaps.

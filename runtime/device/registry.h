@@ -35,6 +35,8 @@ public:
   virtual Device* offer(Host& host, std::string_view adapter, const abi::Kernel* kernel) = 0;
   /// Called in the child of a fork, which has none of its parent's threads.
   virtual void forgetParent() noexcept = 0;
+  /// Stops offering what may not last through the program's exit. If this throws, it has not.
+  virtual void retire() {}
 
 protected:
   ~Backend() = default;

@@ -4,7 +4,6 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -28,12 +27,10 @@ constexpr uint64_t kSmallBytes = uint64_t{256} << 10;
 constexpr auto kGrace = 2s;
 
 uint64_t smallBytesFromEnvironment() {
-  const std::string_view text = environment("BRT_MPI_SMALL");
-  uint64_t bytes = kSmallBytes;
-  const auto [end, status] = std::from_chars(text.begin(), text.end(), bytes);
-  if (!text.empty() && (status != std::errc() || end != text.end()))
-    fail("BRT_MPI_SMALL must be a number of bytes, not '", text, "'");
-  return bytes;
+  const std::optional<uint64_t> bytes = numberInEnvironment("BRT_MPI_SMALL", kSmallBytes);
+  if (!bytes)
+    fail("BRT_MPI_SMALL must be a number of bytes, not '", environment("BRT_MPI_SMALL"), "'");
+  return *bytes;
 }
 
 decltype(&brook_open_transport) loadModule() {

@@ -140,6 +140,26 @@ TEST_F(Process, LetsStreamsOutliveMain) {
     EXPECT_EXIT(runWith({{"BRT_RUNTIME", device}}, body), ExitedWithCode(0), "last 100000");
 }
 
+TEST_F(Process, RunsNewKernelsOnOldStreamsAfterMain) {
+  const auto body = [] {
+    static stream survivor;
+    static stream pending;
+    std::atexit([] {
+      const uint corner = valuesOf(survivor.domain(int2(1, 1), int2(3, 3))).back();
+      const stream mirrored = stream::create<uint>(100'000);
+      mirror(pending, mirrored);
+      std::fprintf(stderr, "%u %u on %s", corner, valuesOf(mirrored).front(), deviceName());
+    });
+    survivor = stream::create<uint>(4, 4);
+    streamRead(survivor, Values{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}.data());
+    pending = stream::create<uint>(100'000);
+    std::thread([] { ramp(1, pending); }).join();
+  };
+  for (const char* device : {"cpu", "opencl"}) {
+    EXPECT_EXIT(runWith({{"BRT_RUNTIME", device}}, body), ExitedWithCode(0), "10 100000 on cpu");
+  }
+}
+
 TEST_F(Process, LeavesTheFloatingPointModeAlone) {
   const auto body = [] {
     std::fesetround(FE_UPWARD);

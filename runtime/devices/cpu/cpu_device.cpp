@@ -1,5 +1,4 @@
 // Runs the machine code that brcc put in the program, on all cores.
-#include <charconv>
 #include <cstddef>
 #include <cstring>
 #include <limits>
@@ -24,12 +23,12 @@ constexpr uint64_t kCopyGrain = kHugePageSize;
 DeviceInfo cpuInfo() { return {"cpu", DeviceInfo::Kind::Native, "cpu", -1}; }
 
 unsigned threadsFromEnvironment() {
-  const std::string_view text = environment("BRT_THREADS");
-  unsigned count = 0;
-  const auto [end, status] = std::from_chars(text.begin(), text.end(), count);
-  if (!text.empty() && (status != std::errc() || end != text.end() || count > kMostThreads))
-    fail("BRT_THREADS must be a number from 0 to ", kMostThreads, ", not '", text, "'");
-  return count;
+  const std::optional<uint64_t> count = numberInEnvironment("BRT_THREADS", 0);
+  if (!count || *count > kMostThreads) {
+    fail("BRT_THREADS must be a number from 0 to ", kMostThreads, ", not '",
+         environment("BRT_THREADS"), "'");
+  }
+  return *count;
 }
 
 std::byte* bytesAt(void* memory, uint64_t offset) {

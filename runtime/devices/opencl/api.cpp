@@ -34,10 +34,7 @@ std::string_view nameOf(cl_int status) {
 }  // namespace
 
 void requireDrivers() {
-  if (!areDriversLost) return;
-  fail(
-      "OpenCL cannot be used in the child of a process that has used it; fork before the first "
-      "stream is made, or run with BRT_RUNTIME=cpu");
+  if (areDriversLost()) fail("OpenCL cannot be used ", lossOfDrivers);
 }
 
 std::string describeStatus(cl_int status) { return concat(nameOf(status), " (", status, ")"); }

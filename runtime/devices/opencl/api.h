@@ -11,9 +11,10 @@
 
 namespace brook::detail {
 
-/// Set in the child of a process that had loaded the drivers. Their threads are gone, so nothing of
-/// theirs may be called.
-inline bool areDriversLost = false;
+/// Why nothing of the drivers' may be called any more, or null.
+inline const char* lossOfDrivers = nullptr;
+
+inline bool areDriversLost() { return lossOfDrivers != nullptr; }
 
 /// Throws if they are.
 void requireDrivers();

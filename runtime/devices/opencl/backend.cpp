@@ -28,7 +28,7 @@ public:
 
   std::vector<DeviceInfo> list() override {
     std::vector<DeviceInfo> devices;
-    if (areDriversLost) return devices;
+    if (areDriversLost()) return devices;
     const FloatModeKeeper keeper;
     for (const Adapter& adapter : loadAdapters()) devices.push_back(adapter.info());
     return devices;
@@ -44,7 +44,7 @@ public:
 
   /// Only a GPU. One that nobody named and that fails to open counts as absent.
   Device* offer(Host& host, std::string_view wanted, const abi::Kernel* kernel) override {
-    if (areDriversLost || !mayHaveGpuDriver()) return nullptr;
+    if (areDriversLost() || !mayHaveGpuDriver()) return nullptr;
     const FloatModeKeeper keeper;
     try {
       const std::vector<Adapter> adapters = loadAdapters();
@@ -60,7 +60,20 @@ public:
     }
   }
 
-  void forgetParent() noexcept override { areDriversLost = hasLoadedDrivers_; }
+  /// The drivers' threads are gone.
+  void forgetParent() noexcept override {
+    if (!hasLoadedDrivers_) return;
+    lossOfDrivers =
+        "in the child of a process that has used it; fork before the first stream is made, or run "
+        "with BRT_RUNTIME=cpu";
+  }
+
+  void retire() override {
+    if (areDriversLost()) return;
+    for (const auto& [id, device] : devices_)
+      if (device) device->saveBuffers();
+    lossOfDrivers = "once the program has begun to exit";
+  }
 
 private:
   std::vector<Adapter> loadAdapters() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 #include <optional>
 
 #include "base/environment.h"
@@ -15,6 +16,8 @@
 #include "devices/opencl/grid.h"
 #include "devices/opencl/lean_entries.h"
 #include "devices/opencl/programs.h"
+#include "devices/opencl/rectangles.h"
+#include "devices/opencl/saved_buffers.h"
 
 namespace brook::detail {
 namespace {
@@ -23,6 +26,8 @@ namespace {
 constexpr uint64_t kLargestFill = uint64_t{1} << 30;
 /// Bounds the memory that queued commands hold.
 constexpr unsigned kMostQueuedLaunches = 1024;
+/// The buffers that are saved at exit may take this share of the host's memory.
+constexpr uint64_t kSavedShare = 4;
 
 bool usesGpuForm(const Adapter& adapter) {
   const std::string_view form = environment("BRT_OPENCL_FORM");
@@ -85,27 +90,10 @@ thread_local bool threadIsExiting = false;
 struct DrainAtExit {
   ~DrainAtExit() {
     threadIsExiting = true;
-    if (areDriversLost) return;
+    if (areDriversLost()) return;
     for (cl_command_queue queue : queues) clFinish(queue);
   }
   std::vector<cl_command_queue> queues;
-};
-
-/// The part of a region at one position on w, as OpenCL's rectangle transfers describe it.
-struct Box {
-  Box(const abi::View& view, size_t elementSize, size_t w)
-      : size{view.extent[0] * elementSize, view.extent[1], view.extent[2]},
-        rowPitch(view.pitch[0] * elementSize),
-        slicePitch(view.pitch[1] * elementSize) {
-    const auto corner = cornerOf(view);
-    origin = {corner[0] * elementSize, corner[1],
-              corner[2] + (corner[3] + w) * (view.pitch[2] / view.pitch[1])};
-  }
-
-  Size3 origin = {};
-  Size3 size;
-  size_t rowPitch;
-  size_t slicePitch;
 };
 
 constexpr std::string_view kUploading = "copy data to the device";
@@ -133,14 +121,17 @@ public:
     Memory memory = adapter_.isCpu && bytes >= kHugePageSize
                         ? allocateInHugePages(bytes)
                         : createBuffer(CL_MEM_READ_WRITE, bytes, nullptr);
-    if (memory) leanEntries_.noteAllocated(memory, bytes);
+    if (!memory) return nullptr;
+    leanEntries_.noteAllocated(memory, bytes);
+    saved_.noteAllocated(memory, bytes);
     return memory;
   }
 
   void deallocate(Memory memory, uint64_t /*bytes*/) noexcept override {
-    if (areDriversLost) return;
+    if (areDriversLost()) return;
     programs_.forget(memory);
     leanEntries_.noteReleased(memory);
+    saved_.noteReleased(memory);
     clReleaseMemObject(bufferOf(memory));
   }
 
@@ -165,6 +156,10 @@ public:
   }
 
   void download(Memory memory, uint64_t offset, uint64_t bytes, void* destination) override {
+    if (const std::byte* saved = saved_.find(memory)) {
+      std::memcpy(destination, saved + offset, bytes);
+      return;
+    }
     drain([&] {
       check(clEnqueueReadBuffer(queue(), bufferOf(memory), CL_TRUE, offset, bytes, destination, 0,
                                 nullptr, nullptr),
@@ -211,13 +206,13 @@ public:
   }
 
   void finish() override {
-    if (areDriversLost) return;
+    if (areDriversLost()) return;
     drain([&] { check(clFinish(queue()), "finish its work"); });
   }
 
   bool isIdle() override {
-    requireDrivers();
     if (finishedLaunches_ == launches_) return true;
+    requireDrivers();
     if (!endOfLaunches_) {
       cl_event marker = nullptr;
       check(clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &marker), "mark its queue");
@@ -234,6 +229,13 @@ public:
 
   ChainRunner& chainRunner() override { return chains_; }
 
+  void saveBuffers() override {
+    pool().makeRoom();
+    if (saved_.allocatedBytes() > hostMemorySize() / kSavedShare)
+      fail("device '", name(), "' holds more than the host has room for");
+    saved_.save(*this);
+  }
+
 private:
   struct Step {
     LoadedKernel& kernel;
@@ -246,8 +248,6 @@ private:
     requireDrivers();
     return queue_.get();
   }
-
-  static cl_mem bufferOf(Memory memory) { return static_cast<cl_mem>(memory); }
 
   cl_mem createBuffer(cl_mem_flags flags, uint64_t bytes, void* host) {
     cl_int status = CL_SUCCESS;
@@ -305,30 +305,15 @@ private:
 
   void uploadRows(const Region& region, const HostRegion& source) override {
     enqueueAndWait(kUploading,
-                   [&] { return transferRows(clEnqueueWriteBufferRect, region, source); });
+                   [&] { return transferRows(clEnqueueWriteBufferRect, queue(), region, source); });
   }
 
   void downloadRows(const Region& region, const HostRegion& destination) override {
-    drain([&] { check(transferRows(clEnqueueReadBufferRect, region, destination), kDownloading); });
-  }
-
-  cl_int transferRows(auto transfer, const Region& region, const HostRegion& rows) {
-    // One rectangle takes several slices only if they are a whole number of rows apart.
-    const bool takesSlices = rows.pitch[1] % rows.pitch[0] == 0;
-    const size_t depth = takesSlices ? rows.extents[2] : 1;
-    for (size_t w = 0; w < rows.extents[3]; ++w) {
-      Box box(region.view, region.elementSize, w);
-      box.size[2] = depth;
-      for (size_t z = 0; z < rows.extents[2]; z += depth, box.origin[2] += depth) {
-        const cl_int status =
-            transfer(queue(), bufferOf(region.memory), CL_TRUE, box.origin.data(), Size3().data(),
-                     box.size.data(), box.rowPitch, box.slicePitch, rows.pitch[0],
-                     depth > 1 ? rows.pitch[1] : 0,
-                     rows.first + z * rows.pitch[1] + w * rows.pitch[2], 0, nullptr, nullptr);
-        if (status != CL_SUCCESS) return status;
-      }
-    }
-    return CL_SUCCESS;
+    if (const std::byte* saved = saved_.find(region.memory))
+      return detail::copyRows(destination, HostRegion::of(saved, region.view, region.elementSize));
+    drain([&] {
+      check(transferRows(clEnqueueReadBufferRect, queue(), region, destination), kDownloading);
+    });
   }
 
   void copyRows(const Region& destination, const Region& source) override {
@@ -411,6 +396,7 @@ private:
   Programs programs_;
   OpenclChains chains_;
   LeanEntries leanEntries_;
+  SavedBuffers saved_;
   /// The commands that have been submitted, and how many of them are known to have ended.
   uint64_t launches_ = 0;
   uint64_t finishedLaunches_ = 0;
