@@ -218,13 +218,17 @@ void FusedPass::allocate() {
       writtenBytes += chain_.values[write.value].bytes;
     }
   }
+  const bool isLarge = device_.shouldBypassCache(writtenBytes, readBytes + writtenBytes);
+  // A result that no later step gathers from needs no belt. It gets one to become an heir only if
+  // the pass would then stay in the cache.
+  const bool isCrowded = !isLarge && !std::ranges::all_of(chain_.steps, &Chain::Step::isLocal) &&
+                         readBytes + writtenBytes > device_.chainRunner().limits().cachedBytes;
   for (unsigned index = 0; index < recipes_.size(); ++index) {
     for (const Chain::Write& write : chain_.steps[index].writes) {
-      if (chain_.values[write.value].isInMemory && !chain_.steps[index].isLocal)
-        offerInheritance(index, write);
+      const bool gains = !chain_.steps[index].isLocal || (isCrowded && !values_[write.value].donor);
+      if (chain_.values[write.value].isInMemory && gains) offerInheritance(index, write);
     }
   }
-  const bool isLarge = device_.shouldBypassCache(writtenBytes, readBytes + writtenBytes);
   for (Chain::Value& value : chain_.values) value.isStreamed &= isLarge;
 }
 

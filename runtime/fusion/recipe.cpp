@@ -105,6 +105,12 @@ WorkingSet::WorkingSet(const Call& call) {
     const Storage& storage = operand.storage();
     // Of a small view, only that much is touched.
     if (2 * operand.window->bytes() > storage.bytes()) add({&storage, storage.bytes()});
+    // A call that gathers from its own output needs a second buffer for it.
+    const auto writesIt = [&](const Operand& other) {
+      return other.isWritten() && &other.storage() == &storage;
+    };
+    if (operand.role == Role::Gather && std::ranges::any_of(call.operands, writesIt))
+      add({&storage.contents(), storage.bytes()});
     const Recipe* producer = recipeOf(*storage.contents());
     if (!producer || !isRead(operand, !operand.window->isWhole)) continue;
     for (const Entry& entry : producer->streams.entries_) add(entry);

@@ -23,8 +23,8 @@ public:
   uint64_t bytes() const;
 
 private:
-  /// The address only tells streams apart, and may outlive its own.
-  using Entry = std::pair<const Storage*, uint64_t>;
+  /// The address only tells buffers apart, and may outlive its own.
+  using Entry = std::pair<const void*, uint64_t>;
   static constexpr size_t kMostEntries = 32;
 
   void add(const Entry& entry);

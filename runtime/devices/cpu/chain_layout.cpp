@@ -86,7 +86,8 @@ public:
         const Chain::Value& value = chain_.values[write.value];
         // What is to bypass the cache is copied there, if the pass has to read it too.
         const bool isRead = lives_[write.value].last != index || step.seedOf(write.slot);
-        if (!value.isInMemory || !step.isLocal || (value.isStreamed && isRead)) place(index, write);
+        if (!value.isInMemory || !step.isLocal || value.testator || (value.isStreamed && isRead))
+          place(index, write);
       }
     }
   }

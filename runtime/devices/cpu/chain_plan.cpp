@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "device/tasks.h"
 
@@ -12,6 +13,8 @@ namespace {
 // Cycles of one core. Only their rough proportions matter.
 constexpr double kCyclesPerOperation = 1.0 / 16;
 constexpr double kCyclesPerRow = 30;
+/// At each jump in memory, the prefetchers start again.
+constexpr double kCyclesPerJump = 400;
 constexpr double kCyclesPerCall = 600;
 constexpr double kCyclesPerPrivateByte = 1.0 / 40;
 constexpr double kCyclesPerSharedByte = 1.0 / 28;
@@ -23,7 +26,7 @@ constexpr double kImbalance = 0.1;
 /// Maps take short ones where memory would stand idle during the later steps.
 constexpr int64_t kMapTurn = 4096;
 constexpr int64_t kCachedMapTurn = 16384;
-constexpr int64_t kStencilTurn = 32768;
+constexpr int64_t kStencilTurns[] = {32768, 16384, 8192};
 /// A lap has this many times the rows that a value keeps, if there is room.
 constexpr int64_t kLapOverKept = 32;
 constexpr int64_t kMostTasksPerThread = 64;
@@ -64,9 +67,11 @@ public:
       }
       const int64_t boxesAcross = divideUp(layout_.width, boxWidth);
       for (int64_t tasks = threads_; tasks <= threads_ * kMostTasksPerThread; tasks *= 4) {
-        const Cut cut = cutInto(tasks / std::gcd(tasks, boxesAcross), boxWidth);
-        const double time = timeOf(cut);
-        if (!found || time < found->first) found = {time, cut};
+        for (const int64_t elements : turnSizes()) {
+          const Cut cut = cutInto(tasks / std::gcd(tasks, boxesAcross), boxWidth, elements);
+          const double time = timeOf(cut);
+          if (!found || time < found->first) found = {time, cut};
+        }
       }
     }
     if (found && (!best || found->first < best->time))
@@ -81,10 +86,13 @@ private:
     return layout_.axis == 1 ? divideUp(width, kColumnAlignment) * kColumnAlignment : width;
   }
 
-  /// The units that a turn must be a multiple of, and the elements that it should have.
-  int64_t turnOf(int64_t boxWidth) const {
-    const bool hasHalos = !std::ranges::all_of(chain_.steps, &Chain::Step::isLocal);
-    const int64_t elements = hasHalos ? kStencilTurn : waitsForMemory() ? kMapTurn : kCachedMapTurn;
+  std::span<const int64_t> turnSizes() const {
+    if (!std::ranges::all_of(chain_.steps, &Chain::Step::isLocal)) return kStencilTurns;
+    return {waitsForMemory() ? &kMapTurn : &kCachedMapTurn, 1};
+  }
+
+  /// The units of a turn that has about so many elements.
+  int64_t turnOf(int64_t boxWidth, int64_t elements) const {
     if (!layout_.axis) return divideUp(elements, chain_.fold.unitLength) * chain_.fold.unitLength;
     int64_t unit = 1;
     for (const auto& [along, across, inner] : layout_.steps)
@@ -115,8 +123,8 @@ private:
     return bytes;
   }
 
-  Cut cutInto(int64_t boxesAlong, int64_t boxWidth) const {
-    Cut cut{0, boxWidth, turnOf(boxWidth), 1};
+  Cut cutInto(int64_t boxesAlong, int64_t boxWidth, int64_t elements) const {
+    Cut cut{0, boxWidth, turnOf(boxWidth, elements), 1};
     const int64_t turns = divideUp(divideUp(layout_.length, boxesAlong), cut.turn);
     cut.boxLength = turns * cut.turn;
     const BeltBytes bytes = beltBytes(cut);
@@ -138,6 +146,15 @@ private:
   static double covered(const ChainLayout::Axis& axis, int64_t boxes) {
     return static_cast<double>(
         std::min(axis.extent + axis.halo.length() * (boxes - 1), axis.extent * boxes));
+  }
+
+  int64_t valuesInMemory(const Chain::Step& step) const {
+    const auto isInMemory = [&](const auto& use) {
+      const Chain::Value& value = chain_.values[use.value];
+      return value.isInMemory && value.bytes > privateBytes_;
+    };
+    return std::ranges::count_if(step.reads, isInMemory) +
+           std::ranges::count_if(step.writes, isInMemory);
   }
 
   double timeOf(const Cut& cut) const {
@@ -163,6 +180,8 @@ private:
       for (const Chain::Read& read : step.reads) bytes += read.access->parameter->type->size;
       for (const Chain::Write& write : step.writes) bytes += write.parameter->type->size;
       const double rows = layout_.axis == 1 ? instances / launch.size[0] * (boxesAcross - 1) : 0;
+      cycles += static_cast<double>(along.extent * (boxesAcross - 1) * valuesInMemory(step)) *
+                kCyclesPerJump;
       cycles += repeated * (rows * kCyclesPerRow +
                             instances * (workOf(*step.sweep->shaped.kernel) * kCyclesPerOperation +
                                          bytes * perByte));
