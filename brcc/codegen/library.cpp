@@ -137,6 +137,11 @@ std::string Library::elementwise(StringRef name, StringRef clangName, Type type,
 
 std::string Library::bitOperation(Op op, Type type) {
   const unsigned bits = ir::bitsOf(type.scalar);
+  if (op == Op::Popcount && type.lanes > 1 && bits >= 32) {
+    return builtin(Snippet("popcount_lanes", type)
+                       .with("ones", bits == 64 ? "~0ul" : "~0u")
+                       .with("bits", bits));
+  }
   const std::string wide = std::string(ir::isSigned(type.scalar) ? "signed " : "unsigned ") +
                            (bits == 64 ? "__int128" : "long");
   const auto one = [&](const std::string& a, const std::string& b) {

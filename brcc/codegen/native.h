@@ -26,6 +26,8 @@ struct Level {
   unsigned registers;
   unsigned vectorBytes;
   bool hasFma;
+
+  bool hasMaskRegisters() const { return vectorBytes == 64; }
 };
 
 /// The levels of the host's architecture, in the order of brook::abi::Entry::native.

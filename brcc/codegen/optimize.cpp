@@ -1,14 +1,18 @@
 #include "codegen/optimize.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
+#include "codegen/seal_invariants.h"
 #include "codegen/split_blocks.h"
+#include "codegen/widen_masks.h"
 #include "support/diagnostics.h"
 #include "support/pass_log.h"
 
@@ -29,14 +33,51 @@ constexpr unsigned kLongFunction = 3000;
 std::string pipelineFor(const llvm::Function& function) {
   const bool isLong = function.getInstructionCount() > kLongFunction;
   return std::string(
-             "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,"
+             "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,aggressive-instcombine,"
+             "jump-threading,"
              "correlated-propagation,simplifycfg,reassociate,"
              "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg,"
              "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa,vector-combine,") +
-         (isLong ? "early-cse<memssa>" : "gvn") +
-         ",dse,adce,instcombine<no-verify-fixpoint>,"
-         "loop-unroll<O2>,loop-mssa(licm),instsimplify,div-rem-pairs,simplifycfg";
+         (isLong ? "early-cse<memssa>" : "gvn") + ",dse,adce,instcombine<no-verify-fixpoint>";
 }
+
+constexpr llvm::StringLiteral kUnrolling =
+    "loop-unroll<O2>,loop-mssa(licm),instsimplify,div-rem-pairs,simplifycfg";
+constexpr llvm::StringLiteral kStrengthReduction = "loop(canon-freeze,loop-reduce)";
+
+/// A turn in lanes has work enough to hide its test, and so has one that holds a loop.
+void unrollOnlyScalarLoops(const llvm::LoopInfo& loops) {
+  constexpr unsigned kFewestLanes = 8;
+  const auto hasLanes = [](const llvm::Instruction& each) {
+    const auto* type = llvm::dyn_cast<llvm::FixedVectorType>(each.getType());
+    return type && type->getNumElements() >= kFewestLanes;
+  };
+  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    const auto isWide = [&](const llvm::BasicBlock* block) {
+      return llvm::any_of(*block, hasLanes);
+    };
+    if (!loop->isInnermost() || llvm::any_of(loop->blocks(), isWide))
+      loop->setLoopAlreadyUnrolled();
+  }
+}
+
+/// These work out how every value changes from turn to turn, which in the loops over rows and
+/// pieces takes a fifth of all the time, and gains nothing.
+bool isWorthRunning(llvm::StringRef pass, const llvm::Any& unit) {
+  constexpr llvm::StringLiteral kForInnermost[] = {"IndVarSimplifyPass", "LoopIdiomRecognizePass",
+                                                   "LoopFullUnrollPass", "LoopStrengthReducePass"};
+  const auto* const* loop = llvm::any_cast<const llvm::Loop*>(&unit);
+  return !loop || (*loop)->isInnermost() || !llvm::is_contained(kForInnermost, pass);
+}
+
+/// The back end would reduce the strength of every loop. The pipeline has done the innermost.
+class BackEndGate : public llvm::OptPassGate {
+public:
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef /*unit*/) override {
+    return pass != "Loop Strength Reduction" && pass != "Canonicalize Freeze Instructions in Loops";
+  }
+};
 
 std::unique_ptr<llvm::TargetMachine> machineFor(const std::string& triple, const Level& level) {
   std::string error;
@@ -48,14 +89,16 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const std::string& triple, const
       target->createTargetMachine(triple, level.cpu, "", options, llvm::Reloc::PIC_));
 }
 
-/// Runs `pipeline` on the module, and then on each function what `pipelineOf` gives for it.
+/// Runs `pipeline` on the module, and then optimises each function if that is wanted.
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, llvm::StringRef pipeline,
-              std::string (*pipelineOf)(const llvm::Function&) = nullptr) {
+              bool optimizesFunctions) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
+  llvm::PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback(isWorthRunning);
+  llvm::PassBuilder builder(&machine, {}, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);
@@ -65,12 +108,19 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, llvm::StringRe
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
-  if (!pipelineOf) return;
+  if (!optimizesFunctions) return;
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
-    llvm::FunctionPassManager own;
-    llvm::cantFail(builder.parsePassPipeline(own, pipelineOf(function)));
-    own.run(function, functions);
+    const auto run = [&](llvm::StringRef text) {
+      llvm::FunctionPassManager own;
+      llvm::cantFail(builder.parsePassPipeline(own, text));
+      own.run(function, functions);
+    };
+    run(pipelineFor(function));
+    unrollOnlyScalarLoops(functions.getResult<llvm::LoopAnalysis>(function));
+    run(kUnrolling);
+    sealInvariants(function, functions);
+    run(kStrengthReduction);
     functions.clear(function, function.getName());
   }
   llvm::GlobalDCEPass().run(module, modules);
@@ -84,7 +134,11 @@ std::string emit(llvm::Module& module, llvm::TargetMachine& machine, NativeOutpu
   machine.addPassesToEmitFile(passes, stream, nullptr,
                               output == NativeOutput::Assembly ? llvm::CodeGenFileType::AssemblyFile
                                                                : llvm::CodeGenFileType::ObjectFile);
+  BackEndGate gate;
+  llvm::OptPassGate& usual = module.getContext().getOptPassGate();
+  module.getContext().setOptPassGate(gate);
   passes.run(module);
+  module.getContext().setOptPassGate(usual);
   return std::string(bytes);
 }
 
@@ -95,10 +149,14 @@ std::string optimizeAndEmit(llvm::Module& module, const Level& level, NativeOutp
   const std::unique_ptr<llvm::TargetMachine> machine = machineFor(module.getTargetTriple(), level);
   {
     const PassTimer timer(log, "llvm-optimize");
-    optimize(module, *machine, kInlining, pipelineFor);
+    optimize(module, *machine, kInlining, /*optimizesFunctions=*/true);
   }
   const PassTimer timer(log, "llvm-emit");
-  for (llvm::Function& function : module) splitLongBlocks(function);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    if (!level.hasMaskRegisters()) widenMasks(function);
+    splitLongBlocks(function);
+  }
   return emit(module, *machine, output);
 }
 
@@ -106,7 +164,8 @@ std::string emitUnoptimized(llvm::Module& module, const Level& level,
                             llvm::function_ref<void(llvm::Module&)> describe) {
   const std::unique_ptr<llvm::TargetMachine> machine = machineFor(module.getTargetTriple(), level);
   machine->setOptLevel(llvm::CodeGenOptLevel::None);
-  optimize(module, *machine, "always-inline,function(sroa),globaldce");
+  optimize(module, *machine, "always-inline,function(sroa),globaldce",
+           /*optimizesFunctions=*/false);
   describe(module);
   return emit(module, *machine, NativeOutput::Object);
 }

@@ -18,6 +18,15 @@ $vector $name($parameters) {
   return $value;
 }
 
+// Clang has no built-in for vectors, but LLVM knows this idiom, and takes its own best way.
+//! popcount_lanes
+$vector popcount($vector a) {
+  $unsigned pairs = as_$unsigned(a) - (as_$unsigned(a) >> 1 & $ones / 3);
+  $unsigned nibbles = (pairs & $ones / 5) + (pairs >> 2 & $ones / 5);
+  $unsigned bytes = (nibbles + (nibbles >> 4)) & $ones / 17;
+  return as_$vector(bytes * ($ones / 255) >> ($bits - 8));
+}
+
 //! popcount
 ($scalar)__builtin_popcount$suffix($a)
 
