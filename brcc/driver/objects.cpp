@@ -5,8 +5,8 @@
 //
 // A file that is saved while the compiler runs must not bring the object into the cache under
 // another text's key. So the text is made again afterwards, and must be the same. A command that
-// the cache has never seen is sure to miss, and starts without the first text. Then no file that it
-// has read may have been touched since it started.
+// the cache has never seen is sure to miss, so its one text is made while it compiles. Then both
+// must have read the same files, and none of those may have been touched since they started.
 #include "driver/objects.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -28,10 +28,25 @@ using llvm::StringRef;
 
 std::string textPath(const Compilation& compilation) { return compilation.object + ".ii"; }
 std::string logPath(const Compilation& compilation) { return compilation.object + ".log"; }
+std::string markPath(const Compilation& compilation) { return compilation.object + ".started"; }
+std::string listPath(const std::string& output) { return output + ".d"; }
 
 CommandLine withFlags(CommandLine command, std::initializer_list<std::string> flags) {
   command.insert(command.end(), flags);
   return command;
+}
+
+/// The same, but it also lists the files that it reads for that output.
+Compilation listingFiles(Compilation compilation, const std::string& output) {
+  compilation.command =
+      withFlags(compilation.command, {"-MD", "-MT", "x", "-MF", listPath(output)});
+  return compilation;
+}
+
+bool haveSameLists(const Compilation& compilation) {
+  const auto ofText = llvm::MemoryBuffer::getFile(listPath(textPath(compilation)));
+  const auto ofObject = llvm::MemoryBuffer::getFile(listPath(compilation.object));
+  return ofText && ofObject && (*ofText)->getBuffer() == (*ofObject)->getBuffer();
 }
 
 /// Warnings are left to the compilation.
@@ -143,11 +158,11 @@ ObjectMaker::ObjectMaker(const Cache* cache, Workers* workers, bool isVerbose)
 
 void ObjectMaker::start(Compilation compilation) {
   Job& job = jobs_.emplace_back(Job{std::move(compilation)});
-  compiling_.run([this, &job] { cache_ ? reuseOrCompile(job) : void(compile(job)); });
+  compiling_.run(
+      [this, &job] { cache_ ? reuseOrCompile(job) : void(compile(job, job.compilation)); });
 }
 
-bool ObjectMaker::compile(Job& job) const {
-  const Compilation& compilation = job.compilation;
+bool ObjectMaker::compile(Job& job, const Compilation& compilation) const {
   CommandLine command = withFlags(compilation.command, {"-c", compilation.source});
   // The compiler writes to a file, and so cannot tell by itself.
   const auto choosesColour = [](StringRef flag) { return flag.contains("diagnostics-color"); };
@@ -162,32 +177,50 @@ bool ObjectMaker::compile(Job& job) const {
 void ObjectMaker::reuseOrCompile(Job& job) {
   const Compilation& compilation = job.compilation;
   const CacheKey commandKey = keyOfCommand(compilation, *cache_);
-  const bool isKnown = cache_->find(commandKey).has_value();
-  std::optional<CacheKey> before;
-  if (isKnown) {
-    job.notes += spellCommand(preprocessCommand(compilation));
-    before = keyOfObject(commandKey, compilation.command, preprocess(compilation).get());
-    const std::optional<std::string> object = before ? cache_->find(*before) : std::nullopt;
-    if (object && !writeNewFile(compilation.object, *object)) {
-      job.notes += "brcc: reused the object of " + path::filename(compilation.source).str() + '\n';
-      return;
+  if (!cache_->find(commandKey)) return compileFirst(job, commandKey);
+  const auto keyOfText = [&compilation, commandKey] {
+    return keyOfObject(commandKey, compilation.command, preprocess(compilation).get());
+  };
+  job.notes += spellCommand(preprocessCommand(compilation));
+  const std::optional<CacheKey> before = keyOfText();
+  const std::optional<std::string> object = before ? cache_->find(*before) : std::nullopt;
+  if (object && !writeNewFile(compilation.object, *object)) {
+    job.notes += "brcc: reused the object of " + path::filename(compilation.source).str() + '\n';
+    return;
+  }
+  if (!compile(job, compilation) || !before) return;
+  keeping_.run([this, &compilation, keyOfText, key = *before] {
+    const std::optional<CacheKey> after = keyOfText();
+    if (after && after->digest() == key.digest()) keep(compilation, key);
+  });
+}
+
+void ObjectMaker::compileFirst(Job& job, const CacheKey& commandKey) {
+  const Compilation& compilation = job.compilation;
+  if (!writeNewFile(markPath(compilation), "")) {
+    keeping_.run([this, &job, &compilation, commandKey] {
+      cache_->store(commandKey, "");
+      job.firstText = preprocess(listingFiles(compilation, textPath(compilation)));
+      job.firstKey = keyOfObject(commandKey, compilation.command, job.firstText.get());
+    });
+  }
+  compile(job, listingFiles(compilation, compilation.object));
+}
+
+void ObjectMaker::keep(const Compilation& compilation, const CacheKey& key) const {
+  if (const auto object = llvm::MemoryBuffer::getFile(compilation.object))
+    cache_->store(key, (*object)->getBuffer());
+}
+
+void ObjectMaker::finishKeeping() {
+  keeping_.wait();
+  for (const Job& job : jobs_) {
+    const Compilation& compilation = job.compilation;
+    if (job.firstKey && job.ending.status == 0 && haveSameLists(compilation) &&
+        isMadeOfOlderFiles(job.firstText->getBuffer(), compilation.source, markPath(compilation))) {
+      keep(compilation, *job.firstKey);
     }
   }
-  const std::string mark = compilation.object + ".started";
-  const bool isMarked = !writeNewFile(mark, "");
-  if (!compile(job) || !isMarked || (isKnown && !before)) return;
-
-  keeping_.run([this, &compilation, commandKey, before, mark] {
-    cache_->store(commandKey, "");
-    const std::unique_ptr<llvm::MemoryBuffer> text = preprocess(compilation);
-    const std::optional<CacheKey> key = keyOfObject(commandKey, compilation.command, text.get());
-    if (!key) return;
-    const bool isUnchanged = before
-                                 ? before->digest() == key->digest()
-                                 : isMadeOfOlderFiles(text->getBuffer(), compilation.source, mark);
-    const auto object = llvm::MemoryBuffer::getFile(compilation.object);
-    if (isUnchanged && object) cache_->store(*key, (*object)->getBuffer());
-  });
 }
 
 bool ObjectMaker::finish(Diagnostics& diagnostics) {

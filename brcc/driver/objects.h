@@ -1,6 +1,8 @@
 // Runs the C++ compiler on the sources of a program, or takes their objects from the cache.
 #pragma once
 
+#include <llvm/Support/MemoryBuffer.h>
+
 #include <deque>
 #include <string>
 
@@ -28,7 +30,7 @@ public:
   /// Waits for the objects, and prints what there is to say of them.
   bool finish(Diagnostics& diagnostics);
   /// Waits until the cache has those that it may keep.
-  void finishKeeping() { keeping_.wait(); }
+  void finishKeeping();
 
 private:
   struct Job {
@@ -36,10 +38,15 @@ private:
     Ending ending = {};
     /// For -v.
     std::string notes = {};
+    /// Of a command that the cache had not seen. See Note [Keys of objects].
+    std::unique_ptr<llvm::MemoryBuffer> firstText = nullptr;
+    std::optional<CacheKey> firstKey = {};
   };
 
-  bool compile(Job& job) const;
+  bool compile(Job& job, const Compilation& compilation) const;
   void reuseOrCompile(Job& job);
+  void compileFirst(Job& job, const CacheKey& commandKey);
+  void keep(const Compilation& compilation, const CacheKey& key) const;
 
   const Cache* cache_;
   bool isVerbose_;
