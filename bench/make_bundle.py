@@ -56,13 +56,14 @@ def copy_libraries(program: Path, folder: Path) -> None:
 
 def assemble(build: Path, random_kernels: int, bundle: Path) -> None:
     brcc = build / "bin/brcc"
-    for name in ("lib", "tests", "bench"):
+    for name in ("lib", "tests", "bench", "support"):
         (bundle / name).mkdir(parents=True)
     shutil.copy(HERE / "gpu/run.py", bundle / "run")
     shutil.copy(HERE / "suites.py", bundle)
     shutil.copy(build / "libexec/brook/brook-devices", bundle / "devices")
     shutil.copy(build / "test/runtime/runtime_test", bundle)
     shutil.copytree(TESTS / "fuzz", bundle / "fuzz", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(TESTS / "support/levels.py", bundle / "support")
     (bundle / "fuzz/seeds").write_text(seeds := f"0:{random_kernels}")
     tester: list[str | Path] = [sys.executable, TESTS / "fuzz/fuzz.py", "run", seeds]
     tester += ["--brcc", brcc, "--targets", "cpu", "--programs", bundle / "fuzz/programs"]
