@@ -14,4 +14,8 @@ using Accumulated = llvm::DenseMap<const ir::Memory*, ir::AtomicKind>;
 /// The function has no dead code.
 Accumulated findAccumulated(const ir::Function& function);
 
+/// Whether an instance does little but accumulate at indices that it has loaded. Updates take turns
+/// anyway, so lanes would only add the work of taking them apart.
+bool onlyCounts(const ir::Function& function);
+
 }  // namespace brcc::analysis

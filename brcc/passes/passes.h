@@ -50,7 +50,7 @@ void scheduleForCpu(ir::Function& function, const Target& target);
 /// How many whole rows a task should have a multiple of, for its schedule to work well, or 0.
 unsigned preferredRows(const ir::Function& function);
 
-/// Unrolls short loops of a known length that read a stream.
+/// Unrolls short loops of a known length that read a stream, or update one by atomics.
 void unrollStencils(ir::Function& function, const Target& target);
 /// Turns the cells of small private arrays into values, where unrolling makes every index a
 /// constant.
@@ -59,6 +59,8 @@ void promoteArrays(ir::Function& function, const Target& target);
 void inlineMath(ir::Function& function, const Target& target);
 /// Turns each sweep into a loop that runs `target.lanes` instances in each turn.
 void widen(ir::Function& function, const Target& target);
+/// In a function without lanes, drops the clamps of indices that have just been tested.
+void unclampWrites(ir::Function& function, const Target& target);
 /// The most bytes of vectors that an innermost loop of a widened function keeps alive at once.
 uint64_t registerPressure(const ir::Function& function);
 /// Moves what does not change in a loop out of it.

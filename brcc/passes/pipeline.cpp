@@ -22,6 +22,7 @@ struct Pass {
 };
 
 constexpr Pass kSimplify{"simplify", simplify};
+constexpr Pass kDropShortcuts{"drop-shortcuts", dropShortcuts};
 
 constexpr Pass kCommonPasses[] = {
     kSimplify,  // Leaves a counter's step in plain sight.
@@ -34,7 +35,7 @@ constexpr Pass kCommonPasses[] = {
 // The first pass of each list builds a new body, so the function that was given stays whole.
 constexpr Pass kGpuInstancePasses[] = {
     {"constants-in-place", readConstantsInPlace},
-    {"drop-shortcuts", dropShortcuts},
+    kDropShortcuts,
     {"use-rsqrt", useRsqrt},
 };
 
@@ -68,6 +69,8 @@ constexpr Pass kWidenPasses[] = {
     {"widen", widen},
     kSimplify,
 };
+
+constexpr Pass kUnclampWrites{"unclamp-writes", unclampWrites};
 
 constexpr Pass kCpuFinishPasses[] = {
     {"hoist-invariants", hoistInvariants},
@@ -107,7 +110,7 @@ constexpr Pass kPassesWithSettings[] = {
 constexpr llvm::ArrayRef<Pass> kAllLists[] = {
     kCommonPasses, kGpuInstancePasses, {&kScheduleGpu, 1},  {&kScheduleLean, 1},
     kUnrollPasses, kGpuFinishPasses,   kCpuInstancePasses,  kCpuSchedulePasses,
-    kWidenPasses,  kCpuFinishPasses,   kPassesWithSettings,
+    kWidenPasses,  kCpuFinishPasses,   kPassesWithSettings, {&kUnclampWrites, 1},
 };
 
 /// These can be shown and timed, but cannot run without a kernel.
@@ -234,6 +237,7 @@ ir::Function compileForCpu(ir::Function function, Target target) {
   constexpr unsigned kFewestLanes = 4;
   // Widths are tried in silence, and remarks are made only about the one that is taken.
   Diagnostics* const remarks = std::exchange(target.remarks, nullptr);
+  if (target.registerBytes < kAvx2RegisterBytes) function = run(kDropShortcuts, function, target);
   const ir::Function instance = run(kCpuInstancePasses, std::move(function), target);
   function = run(kCpuSchedulePasses, instance, target);
   if (function.isGrouped() && function.group[0] == 1) {
@@ -258,7 +262,7 @@ ir::Function compileForCpu(ir::Function function, Target target) {
   // Costs count an operation on all lanes as one, but a core does about three scalar ones
   // meanwhile.
   const bool gains = !(isMostlyGathers && target.registerBytes < kAvx2RegisterBytes) &&
-                     !analysis::isMostlyLargeElements(wide) &&
+                     !analysis::onlyCounts(instance) && !analysis::isMostlyLargeElements(wide) &&
                      3 * ir::costOf(wide.body) < ir::costOf(scalar.body) * target.lanes &&
                      arrayBytes(wide) <= std::max(kMostArrayBytesInLanes, 2 * arrayBytes(scalar));
   if (remarks && gains) {
@@ -270,7 +274,7 @@ ir::Function compileForCpu(ir::Function function, Target target) {
   if (gains) return run(kCpuFinishPasses, wide, target);
   // Without lanes, there is nothing to fill by wrapping or to share by jamming.
   function = run(kWidenPasses, run(kCpuSchedulePasses, instance, oneLane), oneLane);
-  return run(kCpuFinishPasses, function, oneLane);
+  return run(kCpuFinishPasses, run(kUnclampWrites, function, oneLane), oneLane);
 }
 
 }  // namespace brcc::passes

@@ -56,7 +56,7 @@ uint64_t chooseGrain(const Dispatch& dispatch, unsigned threads) {
   const uint64_t width = dispatch.launch.size[0];
   const uint64_t rowsEach = units / width / threads;
   uint64_t band = dispatch.entry->bandRows;
-  while (band > kThinnestBand && band * kFewTasksPerThread > rowsEach) band /= 2;
+  while (band / 2 >= kThinnestBand && band * kFewTasksPerThread > rowsEach) band /= 2;
   band = std::min(band, rowsEach);
   return roundUp(grain, band > 1 ? band * width : kTaskAlignment);
 }

@@ -301,6 +301,52 @@ class PatternMaker(KernelMaker):
 
         return tuple(update() for _ in range(self.rng.randint(1, 2)))
 
+    def deposit(self) -> Block:
+        """Atomics on neighbouring cells, which lie inside the grid in most steps or in few."""
+        self.shape = self.rng.choice(((301,), (520,), (19, 17)))
+        key = self.add(Role.INPUT, Vector(INT), "in0", self.shape)
+        number = Vector(self.rng.choice((INT, UINT, *INTEGERS)))
+        shape = self.rng.choice(((16,), (17,), (40,), (4, 18), (3, 16)))
+        self.add(Role.SCATTER, number, "grid", shape)
+        function = self.rng.choice((*ATOMIC_OPERATIONS, "atomicAdd", "atomicAdd"))
+        x = Apply("&", (key, integer(15)))
+        y = Apply("&", (Swizzle(INSTANCE, (0,)), integer(3)))
+        wraps = self.chance(0.3)
+
+        def update(offset: Expr) -> Statement:
+            column: Expr = Apply("+", (x, offset))
+            if wraps:
+                column = Apply("&", (column, integer(self.rng.choice((15, 31)))))
+            place = Element(number, "grid", shape, (y, column)[-len(shape) :])
+            term = self.rng.choice((integer(1), key, Apply("-", (key, offset))))
+            return Atomic(function, place, Cast(number, term))
+
+        k = COUNTERS[0]
+        if self.chance(0.3):
+            return (Loop("for", k.name, integer(0), integer(self.rng.randint(2, 3)), (update(k),)),)
+        offsets = self.rng.sample((-1, 0, 1, 2), self.rng.randint(2, 4))
+        updates = tuple(update(integer(offset)) for offset in offsets)
+        return (
+            (Loop("for", k.name, integer(0), self.count, updates),) if self.chance(0.3) else updates
+        )
+
+    def chessboard(self) -> Block:
+        """A choice by a remainder of the position, whose sum may be negative or wrap on the way."""
+        self.shape = self.rng.choice(((99,), (3, 81), (2, 700)))
+        type_ = Vector(self.rng.choice((INT, INT, UINT)))
+        shift = self.add(Role.CONSTANT, Vector(INT), "shift")
+        self.parameters[-1].contents = [self.rng.choice((0, 1, -40, -1000, 2**31 - 50))]
+        x, y = (Swizzle(INSTANCE, (axis,)) for axis in (0, 1))
+        along = self.rng.choice(((x, y), (x, y), (y, x), (x, x), (x, self.count)))
+        total = Cast(type_, Apply("+", (Apply(self.rng.choice("++-"), along), shift)))
+        period = self.rng.choice((2, 2, 4, 8, 16, 32, 3))
+        colour = Apply("%", (total, Cast(type_, integer(period))))
+        if self.chance(0.4):
+            colour = Apply("&", (total, Cast(type_, integer(period - 1))))
+        source = self.input(type_, "in0")
+        output = self.add(Role.OUTPUT, type_, "out0", self.shape)
+        return (assign(output, Apply("+", (source, colour))),)
+
     def long_array(self) -> Block:
         """A struct that is too large for registers."""
         self.shape = self.rng.choice(((5,), (17,), (2, 9)))
@@ -332,6 +378,7 @@ class PatternMaker(KernelMaker):
         patterns = (
             *[self.stencil, self.map] * 3,
             *[self.transpose, self.histogram, self.convolution] * 2,
+            *(self.deposit, self.chessboard),
             *(self.product, self.matrices, self.flattened, self.long_array),
         )
         statements = self.rng.choice(patterns)()

@@ -31,8 +31,8 @@ private:
 /// control flow needs care here.
 class Jammer {
 public:
-  Jammer(Builder& builder, const Block& body)
-      : b(builder), byY_(body, [](const Instruction& each) {
+  Jammer(Builder& builder, const Block& body, bool interleaves)
+      : b(builder), interleaves_(interleaves), byY_(body, [](const Instruction& each) {
           return each.op == Op::Position && each.axis() == 1;
         }) {}
 
@@ -41,20 +41,35 @@ public:
   }
 
   void run(const Block& block, const Instruction* owner) {
-    for (const Instruction* each : block.body) {
-      b.setLocation(each->location);
-      if (each->op == Op::BreakIf) {
-        b.breakIf(rows_[0].map(each->operands[0]),
-                  pack(llvm::ArrayRef(each->operands).drop_front(), owner->results));
-      } else if (each->blocks.empty() || byY_.steers(*each)) {
-        for (Row& row : rows_) row.visit(*each);
-      } else {
-        unpack(each->results, each->op == Op::If ? shareIf(*each) : shareLoop(*each));
+    llvm::ArrayRef<Instruction*> rest = block.body;
+    while (!rest.empty()) {
+      // Rows follow each other, so that what one loads for itself takes a register only briefly.
+      // But gathers of neighbouring columns can be merged only if they come before any use.
+      const auto apart =
+          rest.take_front(interleaves_ ? 1 : rest.size()).take_until([&](const Instruction* each) {
+            return isShared(*each);
+          });
+      if (apart.empty()) share(*rest.front(), owner);
+      for (Row& row : rows_) {
+        for (const Instruction* each : apart) row.visit(*each);
       }
+      rest = rest.drop_front(std::max<size_t>(apart.size(), 1));
     }
   }
 
 private:
+  bool isShared(const Instruction& each) const {
+    return each.op == Op::BreakIf || (!each.blocks.empty() && !byY_.steers(each));
+  }
+
+  void share(const Instruction& control, const Instruction* owner) {
+    b.setLocation(control.location);
+    if (control.op != Op::BreakIf)
+      return unpack(control.results, control.op == Op::If ? shareIf(control) : shareLoop(control));
+    b.breakIf(rows_[0].map(control.operands[0]),
+              pack(llvm::ArrayRef(control.operands).drop_front(), owner->results));
+  }
+
   Values shareIf(const Instruction& branch) {
     const auto arm = [&](size_t i) {
       run(branch.blocks[i], &branch);
@@ -93,18 +108,19 @@ private:
   }
 
   Builder& b;
+  bool interleaves_;
   analysis::Dependence byY_;
   std::deque<Row> rows_;
 };
 
 }  // namespace
 
-void jamRows(Builder& b, const Block& body, const Values& position, unsigned count,
+void jamRows(Builder& b, const Block& body, const Values& position, const RowPlan& plan,
              const Value* lastRow) {
-  Jammer jammer(b, body);
+  Jammer jammer(b, body, plan.readsColumns);
   jammer.addRow(position, b.boolean(true));
   const Value* below = b.sub(lastRow, position[1]);
-  for (unsigned i = 1; i < count; ++i) {
+  for (unsigned i = 1; i < plan.jammedRows; ++i) {
     Values at = position;
     at[1] = b.add(at[1], b.min(below, i));
     jammer.addRow(at, b.le(i, below));

@@ -6,12 +6,13 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "passes/cpu/row_plan.h"
 
 namespace brcc::passes {
 
-/// Runs an instance's `body` at `position`, and in the `count - 1` rows below it. Those beyond
+/// Runs an instance's `body` at `position`, and in the jammed rows below it. Those beyond
 /// `lastRow` repeat that row and store nothing. The body may write only to its own elements.
 void jamRows(ir::Builder& builder, const ir::Block& body, const ir::Values& position,
-             unsigned count, const ir::Value* lastRow);
+             const RowPlan& plan, const ir::Value* lastRow);
 
 }  // namespace brcc::passes

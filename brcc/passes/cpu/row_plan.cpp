@@ -28,6 +28,7 @@ constexpr uint64_t kMostJammedRows = 8;
 /// Half of this where columns are read, since their lines may all fall into one set of the cache.
 constexpr unsigned kStripWidth = 32;
 constexpr unsigned kBandRows = 32;
+constexpr unsigned kJammedBandRows = 48;
 
 class Planner {
 public:
@@ -53,10 +54,11 @@ public:
     if (hasOutput_ && !keepsOrder_) {
       plan.jammedRows = countJammedRows();
       if (plan.jammedRows > 1 || columnsInALine_ != 0) {
+        plan.readsColumns = columnsInALine_ != 0;
         // A strip uses all of each cache line that it reads down a column, or writes.
-        plan.bandRows = std::max(kBandRows, columnsInALine_);
+        plan.bandRows = plan.readsColumns ? std::max(kBandRows, columnsInALine_) : kJammedBandRows;
         plan.stripWidth =
-            columnsInALine_ != 0 ? std::max(kStripWidth / 2, columnsInALine_) : kStripWidth;
+            plan.readsColumns ? std::max(kStripWidth / 2, columnsInALine_) : kStripWidth;
       }
     }
     if (target_.registerBytes < kFewestRegisterBytes || plan.jammedRows > 1 || loopsOverRow_)
@@ -152,7 +154,7 @@ private:
         isColumn && !byX_.holdsFor(found->at[0]) && access.memory->fields.size() == 1;
   }
 
-  /// As many as leave half of the registers for what the rows share.
+  /// As many as leave a quarter of the registers for what the rows share.
   unsigned countJammedRows() const {
     if (hasArrays_ || !loopsOverRow_) return 1;
     uint64_t bytes = 0;
@@ -167,10 +169,13 @@ private:
       bytes = std::max(bytes, carried * target_.lanes);
     }
     if (bytes == 0) return 1;
-    const uint64_t rows =
-        std::min({sharesLoads_ ? kMostJammedRows : kMostJammedRows / 2,
-                  target_.registerBytes / 2 / bytes, kLargestJammed / sizeOf(function_.body)});
-    return llvm::bit_floor(std::max<uint64_t>(rows, 1));
+    // Columns that are merged need more.
+    const uint64_t room = target_.registerBytes / 4 * (columnsInALine_ != 0 ? 2 : 3);
+    const uint64_t rows = std::min({sharesLoads_ ? kMostJammedRows : kMostJammedRows / 2,
+                                    room / bytes, kLargestJammed / sizeOf(function_.body)});
+    if (columnsInALine_ != 0) return std::max<uint64_t>(llvm::bit_floor(rows), 1);
+    // Each of these divides a band.
+    return rows == 5 || rows == 7 ? rows - 1 : std::max<uint64_t>(rows, 1);
   }
 
   const Function& function_;

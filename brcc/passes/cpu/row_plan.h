@@ -28,6 +28,8 @@ struct RowPlan {
   analysis::Taps taps;
   /// How many rows share a sweep. See jam_rows.h.
   unsigned jammedRows = 1;
+  /// Whether jammed rows gather from neighbouring columns.
+  bool readsColumns = false;
   /// If not 0, a band of so many rows is walked in strips this wide, each from top to bottom.
   unsigned bandRows = 0;
   unsigned stripWidth = 0;

@@ -188,8 +188,7 @@ private:
         b.sweep(start[0], piece.length, [&](const Value* x) {
           position_ = start;
           position_[0] = x;
-          if (plan_.jammedRows > 1)
-            return jamRows(b, function_.body, position_, plan_.jammedRows, lastRow);
+          if (plan_.jammedRows > 1) return jamRows(b, function_.body, position_, plan_, lastRow);
           inlineBlock(function_.body);
         });
       });

@@ -1,13 +1,17 @@
 // A widened loop tests, at every access, whether all its lanes lie in the stretch of the row where
 // that access is contiguous. In a cheap kernel the tests cost more than the arithmetic. So the
-// stretch in which they all hold gets a loop of its own, without them.
+// stretch in which they all hold gets a loop of its own, without them. That loop also drops the
+// clamps that do nothing there, and finds just once what is the same in every step.
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include <optional>
 
+#include "analysis/counters.h"
+#include "analysis/periodic.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
 
@@ -43,7 +47,10 @@ public:
     if (!row.findExit()) return {};
     row.findOverlap();
     const uint64_t guarded = row.collectIn(body, 1);
-    if (row.tests.empty() || costOf(body) > std::max(kHighestCost, 8 * guarded)) return {};
+    if (row.step == 1) row.findOwnColumns();
+    if ((row.tests.empty() && row.resizes.empty()) ||
+        costOf(body) > std::max(kHighestCost, 8 * guarded))
+      return {};
     return row;
   }
 
@@ -57,6 +64,13 @@ public:
   const Value* lanesLeft = nullptr;
   /// Each is invariant, or compares the position with a bound that is.
   llvm::SetVector<const Value*> tests;
+  /// By their results. They do nothing in a loop that keeps to its stream, as nearly all do.
+  llvm::MapVector<const Value*, analysis::CounterClamp> clamps;
+  /// These too. They are computed once for the whole interior.
+  llvm::MapVector<const Value*, analysis::Periodic> periodic;
+  /// In a row without lanes: the resizings of the position, and the clamps of their results.
+  llvm::SetVector<const Value*> resizes;
+  llvm::MapVector<const Value*, const Value*> lastColumns;
 
   const Value* end() const { return exit->operands[0]->definer->operands[0]; }
   bool isInvariant(const Value* value) const { return !inside_.contains(value->definer); }
@@ -93,12 +107,39 @@ private:
     }
   }
 
+  void findOwnColumns() {
+    for (const Instruction* each : body_->body) {
+      if (each->op == Op::Resize && !each->results[0]->isVector()) {
+        const Instruction* column = each->operands[0]->resultOf(Op::Convert);
+        if (column && column->operands[0] == position && isInvariant(each->operands[1]) &&
+            isInvariant(each->operands[2])) {
+          resizes.insert(each->results[0]);
+        }
+      }
+      if (each->op == Op::Convert && each->results[0]->type == Type{Scalar::U64} &&
+          lastColumns.contains(each->operands[0])) {
+        lastColumns.insert({each->results[0], lastColumns.lookup(each->operands[0])});
+      }
+      for (size_t i = 0; each->op == Op::Min && i < 2; ++i) {
+        if (resizes.contains(each->operands[i]) && isInvariant(each->operands[1 - i]))
+          lastColumns[each->results[0]] = each->operands[1 - i];
+      }
+    }
+  }
+
   /// Gives the cost of the fast paths that need no test in the interior, and of those tests.
   uint64_t collectIn(const Block& block, uint64_t weight) {
     uint64_t guarded = 0;
     for (const Instruction* each : block.body) {
       if (each->op == Op::If && each->has(Hint::Likely) && collect(each->operands[0]))
         guarded += weight * (kCostOfTest + costOf(each->blocks[0]));
+      for (const analysis::CounterClamp& clamp : analysis::findCounterClamps(*each))
+        if (isInvariant(clamp.end) && isInvariant(clamp.last)) clamps[clamp.result] = clamp;
+      if (auto found = analysis::Periodic::match(
+              *each, step, [&](const Value* value) { return isPosition(value); },
+              [&](const Value* value) { return isInvariant(value); })) {
+        periodic.insert({each->results[0], *std::move(found)});
+      }
       for (const Block& nested : each->blocks)
         guarded += collectIn(nested, each->op == Op::Loop ? kWeightInLoop : weight);
     }
@@ -132,6 +173,11 @@ public:
   const Value* map(const Value* old) override {
     if (interior_ && old == interior_->lanesPosition) old = interior_->position;
     if (interior_ && old == interior_->lanesLeft) return b.constant(old->type, interior_->step);
+    if (interior_ && (interior_->resizes.contains(old) || interior_->lastColumns.contains(old)))
+      return b.convert(map(interior_->position), old->scalar());
+    if (interior_ && repeated_.contains(old)) return repeated_[old];
+    if (interior_ && interior_->clamps.contains(old))
+      return b.convert(map(interior_->clamps.lookup(old).counter), old->scalar());
     return interior_ && interior_->tests.contains(old) ? b.boolean(true) : Rewriter::map(old);
   }
 
@@ -143,6 +189,10 @@ private:
     const Value* last;
   };
 
+  auto mapper() {
+    return [this](const Value* old) { return Rewriter::map(old); };
+  }
+
   void rewrite(const Instruction& instruction) override {
     if (instruction.op == Op::If && instruction.has(Hint::Likely)) return copyLikely(instruction);
     const std::optional<Row> row = interior_ || isCold_ ? std::nullopt : Row::match(instruction);
@@ -153,6 +203,8 @@ private:
 
     b.loop(map(instruction.operands[0]), [&](const Values& x) {
       const Value* isReached = b.bitAnd(stretch.holds, b.le(stretch.first, x[0]));
+      for (const analysis::Periodic& each : llvm::make_second_range(row->periodic))
+        isReached = b.bitAnd(isReached, each.repeats(b, x[0], b.sub(end, 1), mapper()));
       bind(row->position, b.branch(
                               isReached, [&] { return runInterior(*row, body, x, stretch, end); },
                               [&] { return x; }));
@@ -185,6 +237,16 @@ private:
         stretch.first = b.max(stretch.first, map(sides[0]));
       }
     }
+    for (const Value* resized : row.resizes) {
+      const Values& extents = resized->definer->operands;
+      stretch.holds = b.bitAnd(stretch.holds, b.eq(map(extents[1]), map(extents[2])));
+    }
+    for (const auto& [result, last] : row.lastColumns)
+      stretch.last = b.min(stretch.last, b.convert(map(last), Scalar::I64));
+    for (const auto& [result, clamp] : row.clamps) {
+      const Value* count = b.add(b.convert(map(clamp.last), Scalar::I64), 1);
+      stretch.holds = b.bitAnd(stretch.holds, b.le(b.convert(map(clamp.end), Scalar::I64), count));
+    }
     return stretch;
   }
 
@@ -192,6 +254,8 @@ private:
   Values runInterior(const Row& row, const Block& body, const Values& start, const Stretch& stretch,
                      const Value* end) {
     const llvm::SaveAndRestore assume(interior_, &row);
+    repeated_.clear();
+    for (const auto& [old, each] : row.periodic) repeated_[old] = each.at(b, start[0], mapper());
     const Value* limit = b.min(b.add(stretch.last, 1), end);
     return b.loop(start, [&](const Values& x) {
       b.breakIf(b.le(limit, x[0]), x);
@@ -205,6 +269,7 @@ private:
 
   /// The row whose interior is being built.
   const Row* interior_ = nullptr;
+  llvm::DenseMap<const Value*, const Value*> repeated_;
   /// In the unlikely arm of a branch, which gets no second loop.
   bool isCold_ = false;
 };

@@ -132,9 +132,7 @@ void Widener::widenSweep(const Instruction& sweep) {
   const Value* first = b.convert(map(sweep.operands[0]), Scalar::I64);
   const Value* end = b.add(first, b.convert(count, Scalar::I64));
   const bool isAlwaysFull = lanes_ == 1 || isMultipleOf(count, lanes_);
-  b.loop(first, [&](Values carried) {
-    const Value* next = carried[0];
-    b.breakIf(b.le(end, next), {});
+  const auto runStep = [&](const Value* next) {
     const Value* lastFull = b.sub(end, lanes_);
     firstPosition_ = isAlwaysFull ? next : b.min(next, b.max(first, lastFull));
     const Value* x = b.convert(firstPosition_, Scalar::U32);
@@ -150,7 +148,13 @@ void Widener::widenSweep(const Instruction& sweep) {
     bind(body.parameters, x);
     inlineBlock(body);
     active_ = nullptr;
-    return Values{b.add(next, lanes_)};
+  };
+  // A step with loops keeps the form of a row, so that it can get an interior.
+  if (count->isConstant(lanes_) && !contains(sweep, Op::Loop)) return runStep(first);
+  b.loop(first, [&](Values next) {
+    b.breakIf(b.le(end, next[0]), {});
+    runStep(next[0]);
+    return Values{b.add(next[0], lanes_)};
   });
 }
 

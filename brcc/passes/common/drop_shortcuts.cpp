@@ -1,4 +1,5 @@
-// A GPU has no use for the special cases that give a CPU's lanes wide loads.
+// A GPU has no use for the special cases that give a CPU's lanes wide loads. For SSE, which few
+// machines are left with, they are not worth their compile time.
 #include "ir/rewriter.h"
 #include "passes/passes.h"
 
