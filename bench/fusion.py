@@ -25,7 +25,10 @@ def measure(command: list[str], device: str, fusion: str, is_example: bool) -> R
     program = Path(command[0])
     environment = {**os.environ, "BRT_RUNTIME": device, "BRT_FUSION": fusion}
     start = time.perf_counter()
-    output = subprocess.check_output(command, env=environment, cwd=program.parent, text=True)
+    progress = subprocess.DEVNULL if is_example else None
+    output = subprocess.check_output(
+        command, env=environment, cwd=program.parent, stderr=progress, text=True
+    )
     if is_example:
         return {program.name: ((time.perf_counter() - start) * 1e3, 0)}
     return suites.parse(output)

@@ -11,6 +11,8 @@ namespace {
 constexpr uint64_t kWorkOfStoring = 128;
 /// What a step costs beside its arithmetic.
 constexpr uint64_t kWorkOfAStep = 8;
+/// Two steps on fewer bytes gain less by sharing a pass than it takes to plan it.
+constexpr uint64_t kFewestRepayingBytes = uint64_t{1} << 20;
 
 /// Joins the names with plus signs, and writes a stretch that repeats only once.
 std::string abridged(std::span<const std::string_view> names) {
@@ -273,6 +275,13 @@ void FusedPass::run(const Chain::Fold& fold) {
   ++device_.host().counters.launches;
 }
 
+bool FusedPass::repaysDeferring() const {
+  if (chain_.steps.size() != 2) return !isAlone();
+  uint64_t bytes = 0;
+  for (const Chain::Value& value : chain_.values) bytes += value.bytes;
+  return bytes >= kFewestRepayingBytes;
+}
+
 void FusedPass::commit() {
   for (unsigned index = 0; index < values_.size(); ++index) {
     Value& value = values_[index];
@@ -293,7 +302,7 @@ void FusedPass::commit() {
     }
   }
   for (const auto& recipe : recipes_) {
-    if (!std::exchange(recipe->hasRun, true)) habits_.noteRun(recipe->kernel(), isAlone());
+    if (!std::exchange(recipe->hasRun, true)) habits_.noteRun(recipe->kernel(), repaysDeferring());
   }
 }
 

@@ -74,6 +74,7 @@ private:
   bool canDonate(unsigned donor, unsigned step, const Chain::Write& write) const;
   void placeInMemory(unsigned step, const Chain::Write& write);
   void launchAlone();
+  bool repaysDeferring() const;
 
   Recipes recipes_;
   Device& device_;

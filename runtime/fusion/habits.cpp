@@ -41,9 +41,9 @@ void Habits::noteWanted(uint64_t key) {
   habit.isOnTrial = false;
 }
 
-void Habits::noteRun(const abi::Kernel& kernel, bool wasAlone) {
+void Habits::noteRun(const abi::Kernel& kernel, bool hasRepaid) {
   unsigned& calls = find(kernel.digest).loneCalls;
-  calls = wasAlone ? calls + 1 : 0;
+  calls = hasRepaid ? 0 : calls + 1;
 }
 
 bool Habits::isLoner(const abi::Kernel& kernel) {

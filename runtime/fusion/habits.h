@@ -20,9 +20,10 @@ public:
   bool takeStore(uint64_t key);
   void noteWanted(uint64_t key);
 
-  // Deferring costs a few microseconds, which a kernel that never has company does not earn back.
+  // Deferring costs a few microseconds, which a kernel with little or no company does not earn
+  // back.
 
-  void noteRun(const abi::Kernel& kernel, bool wasAlone);
+  void noteRun(const abi::Kernel& kernel, bool hasRepaid);
   /// Whether this call had better run at once. Now and then one is deferred all the same.
   bool isLoner(const abi::Kernel& kernel);
 
@@ -34,7 +35,7 @@ private:
     unsigned storesLeft = 0;
     /// Whether a result has been left out, and not asked for since.
     bool isOnTrial = false;
-    /// Of a kernel: its calls since one shared a pass.
+    /// Of a kernel: its calls since one repaid its deferring.
     unsigned loneCalls = 0;
   };
 
