@@ -61,11 +61,13 @@ std::string printOpening(const EntryPoint& entry, Dialect dialect, Printer& prin
       formatv("kernel void {0}({0}_args block{1}) {{\n  const {0}_args* args = &block;\n",
               entry.symbol, buffers);
   if (!dialect.isGpu()) {
+    // Without the hint, Intel's driver takes five times as long, to vectorise across work-items.
     return formatv(
         "#ifdef BROOK_AS_STEP\n"
         "static __attribute__((noinline))\n"
         "void {0}(const {0}_args* args{1}, ulong begin, ulong end) {{\n"
-        "#else\n{2}  ulong begin = get_global_id(0) * {3}, end = begin + {3};\n#endif\n",
+        "#else\n__attribute__((vec_type_hint(float16)))\n"
+        "{2}  ulong begin = get_global_id(0) * {3}, end = begin + {3};\n#endif\n",
         entry.symbol, buffers, kernel, printer.use(ir::LaunchValues(*function.context).grain()));
   }
   const auto& group = function.group;

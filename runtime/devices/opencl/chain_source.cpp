@@ -70,7 +70,8 @@ std::string ChainProgram::bufferFor(size_t step, unsigned slot) const {
 }
 
 std::string ChainProgram::lanesKernel(const char* name, const std::string& foldFunction) const {
-  std::string text = head(name);
+  // As in each kernel of this form, the hint spares a driver from vectorising it again.
+  std::string text = "__attribute__((vec_type_hint(float16)))\n" + head(name);
   const auto function = [&](size_t step) {
     return chain_.steps[step].sweep ? functionOf(*steps_[step].kernel) : foldFunction;
   };
