@@ -46,7 +46,8 @@ def growth(arguments: argparse.Namespace, folder: Path) -> None:
         costs = []
         for size in arguments.sizes:
             (folder / "x.br").write_text(generate(size))
-            costs.append(measure([arguments.brcc, f"--isa={arguments.isa}", "x.br"], folder))
+            command = [arguments.brcc, f"--isa={arguments.isa}", "x.br"]
+            costs.append(min(measure(command, folder) for _ in range(arguments.rounds)))
         row(name, *(f"{cost.processor:.2f} s, {cost.mebibytes:.0f} MiB" for cost in costs))
 
 
@@ -110,6 +111,7 @@ def main() -> None:
     growing.add_argument("brcc", type=absolute)
     growing.add_argument("--sizes", type=int, nargs="+", default=[1, 5, 10])
     growing.add_argument("--isa", default="native")
+    growing.add_argument("--rounds", type=int, default=3, help="the best of them counts")
     for table, meaning in ((translate, "processor time of plain brcc"), (run, "the edit loop")):
         beside = tables.add_parser(table.__name__, help=meaning)
         beside.set_defaults(table=table)
