@@ -47,8 +47,13 @@ endif()
 
 if(BROOK_BUILD_TESTS)
   foreach(device cpu opencl)
+    set(tests ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+    if(device STREQUAL "opencl" AND NOT BROOK_THOROUGH_TESTS)
+      # In the other files, the package does the same on every device.
+      set(tests ${tests}/test_calls.py ${tests}/test_processes.py ${tests}/test_streams.py)
+    endif()
     add_test(NAME python.${device}
-      COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+      COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${tests})
     set(environment BRT_RUNTIME=${device} PYTHONPATH=${PROJECT_BINARY_DIR}/python
       XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
     if(NOT BROOK_THOROUGH_TESTS)

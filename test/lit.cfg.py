@@ -44,11 +44,13 @@ config.available_features.update(levels)
 # Compiling is most of the suite's time, so by default it does only what its runs need. See
 # docs/testing.md.
 build_flags = []
+check_flags = []
 long_flags = []
 if config.is_thorough or "thorough" in parameters:
     config.available_features.add("thorough")
 else:
     build_flags = ["-O0", *(f"--isa={level}" for level in levels[-1:])]
+    check_flags = ["--one-form", *build_flags]
     long_flags = ["--gpu-form-on-driver"]
     config.environment["POCL_EXTRA_BUILD_FLAGS"] = "-cl-opt-disable"
 
@@ -57,7 +59,7 @@ fuzz = os.path.join(config.test_source_root, "fuzz", "fuzz.py")
 library = os.path.join(build, "lib")
 config.substitutions += [
     ("%python", shlex.quote(sys.executable)),
-    ("%check-program", shlex.join([sys.executable, check_program, *build_flags])),
+    ("%check-program", shlex.join([sys.executable, check_program, *check_flags])),
     ("%slow-to-simulate", shlex.join(long_flags)),
     ("%build-flags", shlex.join(build_flags)),
     (r"%build(?!-)", shlex.join(["brcc", "build", *build_flags])),

@@ -63,6 +63,9 @@ def main() -> int:
     parser.add_argument(
         "--gpu-form-on-driver", action="store_true", help="in place of Oclgrind, which is slower"
     )
+    parser.add_argument(
+        "--one-form", action="store_true", help="skips the driver's own form, if the GPU form runs"
+    )
     arguments, flags = parser.parse_known_args()
     source = arguments.source.resolve()
     expected = source.with_suffix(".expected").read_text()
@@ -73,9 +76,11 @@ def main() -> int:
         build = ["brcc", "build", *inputs, *flags, "-o", str(program)]
         if subprocess.run(build, check=False).returncode != 0:
             return 1
+        runs_gpu_form = arguments.gpu_form_on_driver or not arguments.no_oclgrind
+        devices = ["cpu"] if arguments.one_form and runs_gpu_form else ["cpu", "opencl"]
         results = [
             check_run(device, [str(program)], device, program.parent, expected)
-            for device in ("cpu", "opencl")
+            for device in devices
         ]
         if arguments.gpu_form_on_driver:
             command = ["env", "BRT_OPENCL_FORM=gpu", str(program)]

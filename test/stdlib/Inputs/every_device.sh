@@ -1,10 +1,13 @@
 #!/bin/sh
-# Runs a test program natively, in both OpenCL forms, and under Oclgrind, whose log must stay empty.
+# every_device.sh quick|thorough PROGRAM
+# Runs a test program natively and in the GPU form. A thorough run adds the form for CPU drivers, and
+# Oclgrind, whose log must stay empty.
 set -eux
-BRT_RUNTIME=cpu "$1"
-BRT_RUNTIME=opencl BRT_OPENCL_FORM=lanes "$1"
-BRT_RUNTIME=opencl BRT_OPENCL_FORM=gpu "$1"
-: >"$1.log"
-BRT_RUNTIME=opencl oclgrind --data-races --log "$1.log" "$1"
-head -n 40 "$1.log"
-test ! -s "$1.log"
+BRT_RUNTIME=cpu "$2"
+BRT_RUNTIME=opencl BRT_OPENCL_FORM=gpu "$2"
+[ "$1" = thorough ] || exit 0
+BRT_RUNTIME=opencl BRT_OPENCL_FORM=lanes "$2"
+: >"$2.log"
+BRT_RUNTIME=opencl oclgrind --data-races --log "$2.log" "$2"
+head -n 40 "$2.log"
+test ! -s "$2.log"
