@@ -9,6 +9,9 @@ namespace brcc::analysis {
 /// cache of decoded instructions anyway.
 inline constexpr size_t kMostInlineFields = 32;
 
+/// Whether it is a gather that loads and inserts each lane where it stands.
+bool isPlainGather(const ir::Instruction& each);
+
 /// Whether it gathers more fields than that, and they are at least half of its cost. Such a
 /// function is slow to compile, and gains little from more lanes or wider registers.
 bool isMostlyGathers(const ir::Function& function);

@@ -65,6 +65,10 @@ public:
   /// The same where the first element starts a gather, which may be a short table. That is inlined.
   std::string gatherFromTable(ir::Type type, llvm::StringRef space, ir::Type offsets,
                               Arguments arguments);
+  /// The same where the offsets stay as they are in a loop. That is inlined too, so all but the
+  /// loads and the permutations leave the loop.
+  std::string gatherSteadily(ir::Type type, llvm::StringRef space, ir::Type offsets,
+                             Arguments arguments);
   std::string scatterNear(ir::Type type, llvm::StringRef space, ir::Type offsets,
                           Arguments arguments);
 

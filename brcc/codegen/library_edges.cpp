@@ -1,5 +1,6 @@
 // Fills in library/edges.cl.
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include "codegen/library.h"
 
@@ -47,6 +48,16 @@ std::string maskedStore(Type piece, unsigned lane, unsigned vectorBytes) {
   return store.with("width", bits).with("target", unit == 4 ? "int" : typeName(units)).text();
 }
 
+/// Declares where a window starts, and where its lanes lie in it.
+std::string windowOrder(Type window, Type offsets, unsigned i) {
+  return Snippet("window_order")
+      .with("i", i)
+      .with("offset", typeName(offsets.scalar))
+      .with("offsets", typeName({offsets.scalar, window.lanes}))
+      .with("own_offsets", components("offsets", i * window.lanes, window.lanes))
+      .text();
+}
+
 }  // namespace
 
 std::string Library::gatherNearFunction(Type type, StringRef space, Type offsets) {
@@ -58,12 +69,7 @@ std::string Library::gatherNearFunction(Type type, StringRef space, Type offsets
   std::vector<std::string> windows;
   const std::string all = quantifier(ir::Op::All, window.lanes);
   for (unsigned i = 0; i < type.lanes / window.lanes; ++i) {
-    orders.push_back(Snippet("window_order")
-                         .with("i", i)
-                         .with("offset", typeName(offsets.scalar))
-                         .with("offsets", typeName({offsets.scalar, window.lanes}))
-                         .with("own_offsets", components("offsets", i * window.lanes, window.lanes))
-                         .text());
+    orders.push_back(windowOrder(window, offsets, i));
     tests.push_back(Snippet("window_test", window)
                         .with("i", i)
                         .with("all", all)
@@ -100,6 +106,45 @@ std::string Library::gatherFromTable(Type type, StringRef space, Type offsets,
   snippet.with("all", quantifier(ir::Op::All, type.lanes));
   snippet.with("gather_near", gatherNearFunction(type, space, offsets));
   snippet.with("loaded", loadVector(window, space, "first"));
+  return callText(function(snippet), arguments);
+}
+
+std::string Library::gatherSteadily(Type type, StringRef space, Type offsets, Arguments arguments) {
+  const unsigned size = ir::bytesOf(type.scalar);
+  const Type window{type.scalar, (size < 4 ? kAvx2Bytes / 2 : kAvx2Bytes) / size};
+  if (dialect_.vectorBytes < kAvx2Bytes || window.lanes < kFewestPermuted ||
+      window.lanes > type.lanes) {
+    return gather(type, space, offsets, Inlining::Always, arguments);
+  }
+  std::vector<std::string> orders;
+  std::vector<std::string> unions;
+  std::vector<std::string> narrow;
+  std::vector<std::string> wide;
+  for (unsigned i = 0; i < type.lanes / window.lanes; ++i) {
+    const auto permuted = [&](unsigned skipped) {
+      const std::string start = llvm::formatv("first + least{0} + {1}", i, skipped);
+      return Snippet(size == 4 ? "permuted_words" : "permuted_bytes", window)
+          .with("i", i)
+          .with("loaded", loadVector(window, space, start))
+          .with("spread", size == 1 ? "" : " * (ushort)0x202 + (ushort)0x100")
+          .text();
+    };
+    orders.push_back(windowOrder(window, offsets, i));
+    unions.push_back(llvm::formatv("__builtin_reduce_or(order{0})", i));
+    narrow.push_back(permuted(0));
+    wide.push_back(Snippet("either_register", window)
+                       .with("i", i)
+                       .with("signed", typeName({ir::integerOf(8 * size, true), window.lanes}))
+                       .with("low", permuted(0))
+                       .with("high", permuted(window.lanes))
+                       .text());
+  }
+  Snippet snippet = addressing("gather_steadily", "gather_steadily", type, space, offsets);
+  snippet.with("orders", llvm::join(orders, "\n")).with("unions", llvm::join(unions, " | "));
+  snippet.with("length", window.lanes).with("page", kSmallestPage);
+  snippet.with("last_start", lastStart({type.scalar, 2 * window.lanes}));
+  snippet.with("narrow", llvm::join(narrow, ",\n")).with("wide", llvm::join(wide, ",\n"));
+  snippet.with("gather", gatherFunction(type, space, offsets, Inlining::Never));
   return callText(function(snippet), arguments);
 }
 

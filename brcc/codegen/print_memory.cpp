@@ -205,7 +205,7 @@ void Printer::storeLanes(const Instruction& store) {
     fields[field] = asType(use(value), value->type, chunk);
   }
   if (count > kMostShuffledFields) return storeTransposed(store, fields);
-  const bool streams = dialect_.isNative() && memory.isStreamed;
+  const bool streams = dialect_.isNative() && memory.isStreamed && !store.has(Hint::Gapped);
   hasStreamed_ |= streams;
   for (size_t i = 0; i < count; ++i) {
     llvm::SmallVector<unsigned, 16> picks;
@@ -249,8 +249,10 @@ void Printer::perLane(const Instruction& access, Op op, Type offsetsType,
   const bool isCold = access.has(Hint::Cold);
   const auto inlining = isCold ? Library::Inlining::Never : Library::Inlining::Always;
   // Offsets of 64 bits lead into other rows.
-  const bool isNear = isCold && offsetsType.scalar == Scalar::U32 &&
-                      access.memory->elementSize == bytesOf(access.memory->fields[0].scalar);
+  const bool isOfNumbers = offsetsType.scalar == Scalar::U32 &&
+                           access.memory->elementSize == bytesOf(access.memory->fields[0].scalar);
+  const bool isSteady = isOfNumbers && access.has(Hint::Near);
+  const bool isNear = isOfNumbers && isCold;
   const bool isTable = isNear && access.operands[0]->kind == Value::Kind::Argument;
   const auto stored = llvm::ArrayRef(access.operands).take_back(access.fields.size());
   for (const auto [i, field] : llvm::enumerate(access.fields)) {
@@ -260,9 +262,10 @@ void Printer::perLane(const Instruction& access, Op op, Type offsetsType,
     if (op == Op::Gather) {
       const Type type = access.results[i]->type;
       define(access.results[i],
-             isTable  ? library_.gatherFromTable(type, space, offsetsType, arguments)
-             : isNear ? library_.gatherNear(type, space, offsetsType, arguments)
-                      : library_.gather(type, space, offsetsType, inlining, arguments));
+             isSteady  ? library_.gatherSteadily(type, space, offsetsType, arguments)
+             : isTable ? library_.gatherFromTable(type, space, offsetsType, arguments)
+             : isNear  ? library_.gatherNear(type, space, offsetsType, arguments)
+                       : library_.gather(type, space, offsetsType, inlining, arguments));
     } else {
       const Type type = stored[i]->type;
       arguments.push_back(use(stored[i]));

@@ -38,8 +38,8 @@ bool isFmod(const Instruction& each) {
 
 void collect(const Block& block, unsigned depth, ByDepth& gathers) {
   for (const auto [i, each] : llvm::enumerate(block.body)) {
-    if (isFmod(*each) || (each->op == Op::Gather && !each->has(Hint::Cold) &&
-                          each->memory->kind != Memory::Kind::Arguments)) {
+    if (isFmod(*each) ||
+        (analysis::isPlainGather(*each) && each->memory->kind != Memory::Kind::Arguments)) {
       gathers[depth].push_back(llvm::ArrayRef(block.body).take_front(i + 1));
     }
     for (const Block& nested : each->blocks)

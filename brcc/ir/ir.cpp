@@ -119,6 +119,8 @@ llvm::StringRef spell(Hint hint) {
   case Hint::Likely: return "likely";
   case Hint::Shortcut: return "shortcut";
   case Hint::Cold: return "cold";
+  case Hint::Near: return "near";
+  case Hint::Gapped: return "gapped";
   case Hint::Unrolled: return "unrolled";
   case Hint::Spill: return "spill";
   }

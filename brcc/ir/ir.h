@@ -94,6 +94,12 @@ enum class Hint : uint8_t {
   Shortcut,
   /// A Gather or a Scatter on the unlikely path, where small code matters more than speed.
   Cold,
+  /// A Load or a Gather whose lanes keep their distances in the loop around it, and mostly lie
+  /// within two registers' worth of memory.
+  Near,
+  /// A Store or a StoreLanes whose neighbours are written much later, so it should not bypass the
+  /// cache.
+  Gapped,
   /// A Loop that the driver is asked to unroll. No pass keeps this, so it is set last.
   Unrolled,
   /// A StorePacked that may leave anything in one further element for each lane that is off.

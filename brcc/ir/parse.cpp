@@ -34,7 +34,8 @@ constexpr AtomicKind kAtomicKinds[] = {AtomicKind::Add,
                                        AtomicKind::Or,
                                        AtomicKind::Exchange,
                                        AtomicKind::CompareExchange};
-constexpr Hint kHints[] = {Hint::Likely, Hint::Shortcut, Hint::Cold, Hint::Unrolled, Hint::Spill};
+constexpr Hint kHints[] = {Hint::Likely, Hint::Shortcut, Hint::Cold, Hint::Near,
+                           Hint::Gapped, Hint::Unrolled, Hint::Spill};
 constexpr Memory::Kind kMemoryKinds[] = {Memory::Kind::Buffer, Memory::Kind::Private,
                                          Memory::Kind::Shared, Memory::Kind::Table,
                                          Memory::Kind::Arguments};

@@ -127,7 +127,10 @@ bool hasFittingAttribute(const Instruction& instruction) {
   case Op::Shuffle: return std::holds_alternative<Picks>(attribute);
   case Op::If: return hasNone || instruction.has(Hint::Likely) || instruction.has(Hint::Shortcut);
   case Op::Select: return hasNone || instruction.has(Hint::Likely);
-  case Op::Gather:
+  case Op::Load: return hasNone || instruction.has(Hint::Near);
+  case Op::Store:
+  case Op::StoreLanes: return hasNone || instruction.has(Hint::Gapped);
+  case Op::Gather: return hasNone || instruction.has(Hint::Cold) || instruction.has(Hint::Near);
   case Op::Scatter: return hasNone || instruction.has(Hint::Cold);
   case Op::Loop: return hasNone || instruction.has(Hint::Unrolled);
   case Op::StorePacked: return hasNone || instruction.has(Hint::Spill);

@@ -1,5 +1,6 @@
 """Small kernels of the everyday kinds that the CPU passes single out, which chance seldom makes."""
 
+import math
 from collections.abc import Callable
 from random import Random
 
@@ -55,6 +56,7 @@ SHAPES += [
     (11, 33),
     (6, 65),
     (35, 18),
+    (4, 70),
     (3, 81),
     (2, 9, 5),
     (3, 7, 19),
@@ -79,6 +81,8 @@ class PatternMaker(KernelMaker):
         shape = self.shape
         if self.chance(0.4):
             shape = tuple(self.rng.choice((1, extent)) for extent in shape)
+        elif self.chance(0.3):
+            shape = (*shape[:-1], self.rng.choice((2 * shape[-1], shape[-1] // 2 or 1)))
         return self.add(
             Role.INPUT, type_, name, self.resized_shape() if self.chance(0.1) else shape
         )
@@ -232,6 +236,38 @@ class PatternMaker(KernelMaker):
         cell = (assign(total, integer(0)), inner, assign(entry(c, i, j), total))
         return (over(i, integer(side), over(j, integer(side), *cell)),)
 
+    def cells(self) -> Block:
+        """Gathers along the short rows or the small planes of a stream."""
+        width, height = self.rng.choice((1, 2, 3, 3, 4, 5, 9, 15)), self.rng.randint(2, 5)
+        shapes = [(1500 // width, width), (2, 140, width), (45, height, width), (2, 20, 3, width)]
+        self.shape = self.rng.choice([shape for shape in shapes if math.prod(shape) < 2000])
+        type_ = self.vector(NARROW) if self.chance(0.3) else self.vector()
+        type_ = Vector(type_.scalar) if self.chance(0.8) else type_
+        axes = list(reversed(range(len(self.shape))))
+
+        def coordinate(axis: int) -> Expr:
+            if self.chance(0.5 if axis == 0 else 0.15):
+                return integer(self.rng.randint(0, 4))
+            return self.neighbour(axis) if self.chance(0.25) else self.position(axis)
+
+        shape = tuple(extent + self.rng.choice((0, 0, 0, 0, -1, 9)) or 1 for extent in self.shape)
+        source = self.gather(type_, "source", shape)
+        terms = [source(*map(self.position, axes[:-1]), integer(self.rng.randint(1, 3)))]
+        terms += [source(*map(coordinate, axes)) for _ in range(self.rng.randint(0, 3))]
+        if self.chance(0.3):
+            self.rng.shuffle(axes)
+            turned = self.gather(type_, "turned", tuple(self.shape[-1 - axis] for axis in axes))
+            terms.append(turned(*map(self.position, axes)))
+        if self.chance(0.4):
+            terms.append(self.input(type_, "own"))
+        if self.chance(0.3):
+            terms.append(self.position(self.rng.choice(axes)))
+        output = self.add(Role.OUTPUT, type_, "out0", self.shape)
+        value = self.combine(terms, self.working_type(type_))
+        result = assign(output, value, self.rng.choice(("", "", "+")))
+        test = Apply("<", (Apply("&", (Swizzle(INSTANCE, (1,)), integer(7))), self.count))
+        return (If(test, (result,)) if self.chance(0.2) else result,)
+
     def flattened(self) -> Block:
         """Each instance walks a short run of its own, as if the gather had rows."""
         self.shape = self.rng.choice(((37,), (70,), (3, 33)))
@@ -377,7 +413,7 @@ class PatternMaker(KernelMaker):
     def make(self) -> Kernel:
         patterns = (
             *[self.stencil, self.map] * 3,
-            *[self.transpose, self.histogram, self.convolution] * 2,
+            *[self.transpose, self.histogram, self.convolution, self.cells] * 2,
             *(self.deposit, self.chessboard),
             *(self.product, self.matrices, self.flattened, self.long_array),
         )

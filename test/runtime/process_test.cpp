@@ -293,6 +293,9 @@ TEST_F(Process, GoesOnInTheChildOfAFork) {
       initialize("cpu");
       runKernel();
       finish();
+      // This follows the runtime's own farewell to the driver, and spares the child the driver's
+      // exit handlers. Those of Intel's oneTBB may wait for a thread that only the parent has.
+      on_exit([](int status, void*) { _exit(status); }, nullptr);
     });
     EXPECT_EQ(valuesOf(line)[0], 2U);
   };

@@ -41,6 +41,37 @@ $vector $name(const $space $scalar* first, ulong stride, $offsets offsets) {
 //! table_part
 __builtin_shufflevector(table, __builtin_convertvector($own_offsets, $unsigned))
 
+// A window may take two registers here. Lanes that close leave no page out between them, so only the
+// last can reach into another.
+//! gather_steadily
+$vector $name(const $space $scalar* first, ulong stride, $offsets offsets) {
+  $orders
+  $offset reach = $unions;
+  $offset most = __builtin_reduce_max(offsets);
+  bool isClose = (reach < 2 * $length) & (most - __builtin_reduce_min(offsets) < $page / 8);
+  if (__builtin_expect((ulong)(first + most) % $page >= (isClose ? $last_start : 0), 0))
+    return $gather(first, stride, offsets);
+  if (reach < $length)
+    return ($vector)(
+      $narrow);
+  return ($vector)(
+    $wide);
+}
+
+//! either_register
+__builtin_convertvector(order$i < $lanes, $signed)
+  ? $low
+  : $high
+
+// LLVM would take a shuffle by variable lanes apart, and hoist its pieces.
+
+//! permuted_words
+as_$vector(__builtin_ia32_permvarsi256(as_int8($loaded), as_int8(order$i)))
+
+//! permuted_bytes
+as_$vector(__builtin_ia32_pshufb128(as_char16($loaded),
+    as_char16(__builtin_convertvector(order$i, $unsigned)$spread)))
+
 //! scatter_near
 void $name(const $space $scalar* first, ulong stride, $offsets offsets, int$lanes mask, $vector a) {
   if ($all(~mask | __builtin_convertvector(offsets - offsets.s0 == $steps, int$lanes) &

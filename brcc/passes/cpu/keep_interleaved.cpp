@@ -193,7 +193,7 @@ private:
   void store(const Instruction& store) {
     for (const auto [m, chunk] : llvm::enumerate(chunksOf(storedBy(store)))) {
       b.access(Op::StoreLanes, numbersOf(*store.memory), 0U,
-               {indexOfChunk(store, m, chunk->type.lanes), chunk}, 0);
+               {indexOfChunk(store, m, chunk->type.lanes), chunk}, 0, store.attribute);
     }
   }
 

@@ -68,6 +68,10 @@ public:
       plan.jammedRows = kMergedColumns;
     }
 
+    if (hasOutput_ && !keepsOrder_ && sizeOf(function_.body) <= kLargestCopied)
+      plan.cellGathers = findCellGathers(function_, own_);
+    if (!plan.cellGathers.empty()) return plan;
+
     const uint64_t lost = costOf(rowWork_) + kCostOfWrapping;
     if (plan.jammedRows == 1 &&
         (!usesY_ || (!needsRows_ && taps_.empty() && 8 * lost <= costOf(function_.body)))) {

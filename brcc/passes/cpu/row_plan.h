@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/taps.h"
+#include "passes/cpu/small_cells.h"
 #include "passes/passes.h"
 
 namespace brcc::passes {
@@ -26,6 +27,8 @@ struct RowPlan {
   unsigned widestDenseRow = 0;
   /// The loads of a body that stands apart which stay wide. See wrap_taps.h.
   analysis::Taps taps;
+  /// If there are any, small rows and planes get a body of their own. See small_cells.h.
+  CellGathers cellGathers;
   /// How many rows share a sweep. See jam_rows.h.
   unsigned jammedRows = 1;
   /// Whether jammed rows gather from neighbouring columns.

@@ -115,34 +115,53 @@ private:
 
   void walkPieces(const Value* begin, const Value* end) {
     const Value* mayWrap = prepareWrapping();
-    Values start = coordinatesOf(begin);
-    start.push_back(begin);
-    b.loop(start, [&](Values at) {
+    std::optional<CellWalker> cells;
+    if (!plan_.cellGathers.empty()) cells.emplace(b, function_, own_, plan_.cellGathers, lanes_);
+    b.loop(stateAt(begin), [&](Values at) {
       const Value* unit = at.pop_back_val();
       b.breakIf(b.le(end, unit), {});
       const Value* left = b.sub(end, unit);
-      const Value* wrapped = b.branch(
-          mayWrap, [&] { return Values{measureWrapped(at, left)}; },
+      if (!cells) return takePiece(at, unit, left, mayWrap, mayWrap);
+      const Value* length = b.branch(
+          cells->applies(), [&] { return Values{cells->measure(at, left)}; },
           [&] { return Values{b.constant(Scalar::U32, 0)}; })[0];
-      const Value* wraps = wrapsApart() ? b.ne(wrapped, 0) : mayWrap;
-      const Values size = b.branch(
-          wraps, [&] { return Values{wrapped, b.constant(Scalar::U32, 1)}; },
-          [&] { return measureRectangle(at, left, mayWrap); });
-      const Piece piece{at, size[0], size[1]};
-      runPiece(piece, wraps);
-
-      const Value* stop = b.add(at[0], piece.length);
-      const Value* rows = rows_ ? b.select(wraps, rows_->rowsBefore(stop), piece.rows) : piece.rows;
-      at[0] = b.select(wraps, b.sub(stop, b.mul(rows, counts_[0])), 0);
-      for (unsigned axis = 1; axis < kRank; ++axis) {
-        const Value* next = b.add(at[axis], rows);
-        const Value* carries = b.eq(next, counts_[axis]);
-        at[axis] = b.select(carries, 0, next);
-        rows = b.convert(carries, Scalar::U32);
-      }
-      at.push_back(b.add(unit, b.mul(wide(piece.length), wide(piece.rows))));
-      return at;
+      return b.branch(
+          b.eq(length, 0), [&] { return takePiece(at, unit, left, mayWrap, cells->applies()); },
+          [&] { return cells->run(at, length), stateAt(b.add(unit, wide(length))); }, Hint::Likely);
     });
+  }
+
+  /// The coordinates of a unit, and then the unit itself.
+  Values stateAt(const Value* unit) {
+    Values state = coordinatesOf(unit);
+    state.push_back(unit);
+    return state;
+  }
+
+  /// Runs the piece at `at`, and gives the state after it.
+  Values takePiece(Values at, const Value* unit, const Value* left, const Value* mayWrap,
+                   const Value* isOneRow) {
+    const Value* wrapped = b.branch(
+        mayWrap, [&] { return Values{measureWrapped(at, left)}; },
+        [&] { return Values{b.constant(Scalar::U32, 0)}; })[0];
+    const Value* wraps = wrapsApart() ? b.ne(wrapped, 0) : mayWrap;
+    const Values size = b.branch(
+        wraps, [&] { return Values{wrapped, b.constant(Scalar::U32, 1)}; },
+        [&] { return measureRectangle(at, left, isOneRow); });
+    const Piece piece{at, size[0], size[1]};
+    runPiece(piece, wraps);
+
+    const Value* stop = b.add(at[0], piece.length);
+    const Value* rows = rows_ ? b.select(wraps, rows_->rowsBefore(stop), piece.rows) : piece.rows;
+    at[0] = b.select(wraps, b.sub(stop, b.mul(rows, counts_[0])), 0);
+    for (unsigned axis = 1; axis < kRank; ++axis) {
+      const Value* next = b.add(at[axis], rows);
+      const Value* carries = b.eq(next, counts_[axis]);
+      at[axis] = b.select(carries, 0, next);
+      rows = b.convert(carries, Scalar::U32);
+    }
+    at.push_back(b.add(unit, b.mul(wide(piece.length), wide(piece.rows))));
+    return at;
   }
 
   /// The length and the rows of the largest rectangle at `at` that has at most `left` units.

@@ -61,6 +61,12 @@ const Value* Widener::map(const Value* old) {
   return b.pure(definer.op, old->scalar(), mapAll(definer.operands), definer.attribute);
 }
 
+Values Widener::operandsOf(const Instruction& instruction, const Value* moving) {
+  return Values(llvm::map_range(instruction.operands, [&](const Value* operand) {
+    return varying_.holdsFor(operand) ? moving : map(operand);
+  }));
+}
+
 bool Widener::deferIfAffine(const Instruction& instruction) {
   const auto varies = [&](const Value* operand) { return varying_.holdsFor(operand); };
   if (instruction.op == Op::Select && instruction.has(Hint::Likely)) {
@@ -75,10 +81,7 @@ bool Widener::deferIfAffine(const Instruction& instruction) {
   if (llvm::count_if(instruction.operands, varies) != 1) return false;
   const auto known = facts_.find(*llvm::find_if(instruction.operands, varies));
   if (known == facts_.end()) return false;
-  Values uniform;
-  for (const Value* operand : instruction.operands)
-    uniform.push_back(varies(operand) ? nullptr : map(operand));
-  const auto fact = affine_.derive(instruction, known->second, uniform);
+  const auto fact = affine_.derive(instruction, known->second, operandsOf(instruction, nullptr));
   if (!fact || fact->holds->isConstant(0)) return false;
   facts_[instruction.results[0]] = *fact;
   return true;

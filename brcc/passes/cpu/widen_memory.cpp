@@ -14,6 +14,8 @@ namespace {
 /// The next strip. More lines would not fit in the few sets that a pitch of a power of two leaves.
 constexpr unsigned kPrefetchedRowsAhead = 16;
 constexpr size_t kMostRepeatedFields = 4;
+/// With fewer, as on SSE, the code for ratios of two is not worth its compile time.
+constexpr unsigned kFewestHalvedLanes = 16;
 
 bool holdsWords(const Memory& memory) {
   return memory.elementSize == 4 && bitsOf(memory.fields[0].scalar) == 32;
@@ -71,13 +73,16 @@ Widener::Address Widener::addressOf(const Value* index) {
 void Widener::widenLoad(const Instruction& load) {
   const Value* index = load.operands[0];
   if (!varying_.holdsFor(index)) return copy(load);
+  if (load.has(Hint::Near)) return bind(load.results, gather(load, Hint::Near));
   const auto known = facts_.find(index);
   const std::optional<Column> column = asColumn(index);
   if (known == facts_.end() && !column) return bind(load.results, loadUnknown(load));
 
   const Affine fact = column ? column->row : known->second;
   const Value* isCovered = affine_.covers(fact, firstPosition_, lanes_);
-  const auto wide = [&] { return column ? loadColumn(load, *column) : loadStrided(load, fact); };
+  const auto wide = [&] {
+    return column ? loadColumn(load, *column) : loadStrided(load, firstIndex(fact), fact.stride);
+  };
   if (fact.isGuess && !isCold_)
     return bind(load.results, b.branch(isCovered, wide, [&] { return gather(load); }));
   bind(load.results, b.branch(isCovered, wide, [&] { return loadAtBorder(load); }, Hint::Likely));
@@ -88,33 +93,67 @@ Values Widener::gather(const Instruction& load, const Attribute& hint) {
   return b.access(Op::Gather, load.memory, load.fields, {at.base, at.offsets}, lanes_, hint);
 }
 
-/// An input that is one element wide is all border, and every lane has that element.
+/// A resized input is all border, but the usual ratios need no gather.
 Values Widener::loadAtBorder(const Instruction& load) {
-  const auto anyIndex = [&] { return gather(load, Hint::Cold); };
-  const auto varies = [&](const Value* value) { return varying_.holdsFor(value); };
   // Each step of an affine value has one operand that varies.
   llvm::SmallVector<const Instruction*, 8> steps;
   const Value* value = load.operands[0];
   while (!value->resultOf(Op::Resize)) {
     if (isCold_ || load.fields.size() > kMostRepeatedFields || value->kind != Value::Kind::Result ||
         !facts_.contains(value) || value->resultOf(Op::Select)) {
-      return anyIndex();
+      return gather(load, Hint::Cold);
     }
-    steps.push_back(value->definer);
-    value = *llvm::find_if(value->definer->operands, varies);
+    steps.insert(steps.begin(), value->definer);
+    value = *llvm::find_if(value->definer->operands,
+                           [&](const Value* each) { return varying_.holdsFor(each); });
   }
   const auto repeated = [&] {
     const Value* index = b.constant(Scalar::U32, 0);
-    for (const Instruction* step : llvm::reverse(steps)) {
-      const Values operands(llvm::map_range(
-          step->operands, [&](const Value* each) { return varies(each) ? index : map(each); }));
-      index = b.pure(step->op, step->results[0]->scalar(), operands, step->attribute);
-    }
+    for (const Instruction* step : steps)
+      index =
+          b.pure(step->op, step->results[0]->scalar(), operandsOf(*step, index), step->attribute);
     return spread(b.load(load.memory, load.fields, index));
   };
   const Values& resizing = value->definer->operands;
   return b.branch(b.bitAnd(b.eq(map(resizing[1]), 1), b.ne(map(resizing[2]), 1)), repeated,
-                  anyIndex);
+                  [&] { return loadResizedByTwo(load, resizing, steps); });
+}
+
+/// `steps` lead from the resized position to the index.
+Values Widener::loadResizedByTwo(const Instruction& load, const Values& resizing,
+                                 llvm::ArrayRef<const Instruction*> steps) {
+  const auto anyIndex = [&] { return gather(load, Hint::Cold); };
+  const bool isOfPosition = resizing[0]->kind != Value::Kind::Result;
+  if (!isOfPosition || load.fields.size() > 1 || lanes_ < kFewestHalvedLanes) return anyIndex();
+  std::optional<Affine> fact = affine_.position();
+  for (const Instruction* step : steps) {
+    if (fact) fact = affine_.derive(*step, *fact, operandsOf(*step, nullptr));
+  }
+  if (!fact || fact->stride != 1) return anyIndex();
+
+  const Value* from = b.convert(map(resizing[1]), Scalar::I64);
+  const Value* to = b.convert(map(resizing[2]), Scalar::I64);
+  const Value* half = b.shr(firstPosition_, 1);
+  const Value* twice = b.shl(firstPosition_, 1);
+  const auto indexAt = [&](const Value* x) {
+    return b.convert(b.add(x, fact->offset), Scalar::U64);
+  };
+  const auto inPairs = [&] {
+    llvm::SmallVector<unsigned, 16> picks;
+    for (unsigned lane = 0; lane < lanes_; ++lane) picks.push_back(lane / 2);
+    const Values loaded =
+        b.access(Op::LoadLanes, load.memory, load.fields, indexAt(half), lanes_ / 2);
+    return Values{b.shuffle(loaded, picks)};
+  };
+  const auto unlessInPairs = [&] {
+    return b.branch(
+        b.bitAnd(b.eq(from, b.shl(to, 1)), affine_.covers(*fact, twice, 2 * lanes_ - 1)),
+        [&] { return loadStrided(load, indexAt(twice), 2); }, anyIndex);
+  };
+  const Value* startsAPair =
+      b.bitAnd(b.eq(to, b.shl(from, 1)), b.eq(b.bitAnd(firstPosition_, 1), 0));
+  return b.branch(b.bitAnd(startsAPair, affine_.covers(*fact, half, lanes_ / 2)), inPairs,
+                  unlessInPairs);
 }
 
 std::optional<Widener::Column> Widener::asColumn(const Value* index) {
@@ -154,11 +193,11 @@ void Widener::prefetchColumn(const Memory& memory, const Value* base, const Valu
 }
 
 /// Loads from the first element that a lane wants to the last, and picks from those.
-Values Widener::loadStrided(const Instruction& load, const Affine& fact) {
-  const auto step = static_cast<unsigned>(std::abs(fact.stride));
+Values Widener::loadStrided(const Instruction& load, const Value* first, int64_t stride) {
+  const auto step = static_cast<unsigned>(std::abs(stride));
   const unsigned reach = step * (lanes_ - 1);
   const auto startOf = [&](unsigned chunk) { return std::min(chunk * lanes_, reach + 1 - lanes_); };
-  const Value* lowest = b.sub(firstIndex(fact), fact.stride < 0 ? reach : 0);
+  const Value* lowest = b.sub(first, stride < 0 ? reach : 0);
   std::vector<Values> chunks(load.fields.size());
   for (unsigned chunk = 0; chunk < step; ++chunk) {
     const Values loaded =
@@ -167,7 +206,7 @@ Values Widener::loadStrided(const Instruction& load, const Affine& fact) {
   }
   llvm::SmallVector<unsigned, 16> picks;
   for (unsigned lane = 0; lane < lanes_; ++lane) {
-    const unsigned at = fact.stride < 0 ? reach - lane * step : lane * step;
+    const unsigned at = stride < 0 ? reach - lane * step : lane * step;
     picks.push_back(at / lanes_ * lanes_ + at - startOf(at / lanes_));
   }
   return Values(
@@ -237,7 +276,7 @@ void Widener::widenStore(const Instruction& store) {
   const bool isArray = store.memory->kind != Memory::Kind::Buffer;
   const Value* isContiguous = affine_.covers(fact, firstPosition_, lanes_);
   const auto contiguous = [&] {
-    if (!isArray) return write(Op::StoreLanes, {firstIndex(fact)});
+    if (!isArray) return write(Op::StoreLanes, {firstIndex(fact)}, store.attribute);
     storeBlended(store.memory, firstIndex(fact), values[0]);
     return Values();
   };

@@ -40,6 +40,8 @@ private:
   void chooseSweeps(const ir::Instruction& branch);
   void widenSweep(const ir::Instruction& sweep);
   bool deferIfAffine(const ir::Instruction& instruction);
+  /// The new operands of an old instruction, with `moving` in place of those that vary.
+  ir::Values operandsOf(const ir::Instruction& instruction, const ir::Value* moving);
   void widenIf(const ir::Instruction& branch);
   bool isCheap(const ir::Block& arm) const;
   ir::Values runArm(const ir::Block& arm, const ir::Value* condition);
@@ -51,7 +53,9 @@ private:
   void widenLoad(const ir::Instruction& load);
   ir::Values gather(const ir::Instruction& load, const ir::Attribute& hint = {});
   ir::Values loadAtBorder(const ir::Instruction& load);
-  ir::Values loadStrided(const ir::Instruction& load, const Affine& fact);
+  ir::Values loadResizedByTwo(const ir::Instruction& load, const ir::Values& resizing,
+                              llvm::ArrayRef<const ir::Instruction*> steps);
+  ir::Values loadStrided(const ir::Instruction& load, const ir::Value* first, int64_t stride);
   std::optional<Column> asColumn(const ir::Value* oldIndex);
   ir::Values loadColumn(const ir::Instruction& load, const Column& column);
   void prefetchColumn(const ir::Memory& memory, const ir::Value* base, const ir::Value* first,
