@@ -101,7 +101,9 @@ bool mayReshape(const Call& call);
 void reshape(Call& call, const Extents& extents);
 /// The operand is dense.
 void reshape(Operand& operand, const Extents& extents);
-/// Runs the domain as one row if no result can tell.
+/// Whether rows are short, and no result could tell if each plane ran as one row.
+bool shouldJoinRows(const Call& call);
+/// Runs the domain as one row, or else as longer rows, if no result can tell.
 void flattenIfPossible(Call& call);
 
 /// Gives every operand that has a window its memory, unless it is fed, and resolves aliasing.

@@ -106,6 +106,29 @@ bool followsDomain(const Operand& operand) {
   return operand.role == Role::Input || operand.role == Role::Output;
 }
 
+/// Whether no instance can tell where in the domain it is.
+bool ignoresShape(const Call& call) {
+  // A debugger shows the position, but not in a fold, whose order of joining must stay.
+  if (call.kernel->kind != abi::KernelKind::Fold && isDebugged(*call.kernel)) return false;
+  return !call.kernel->usesPosition && !call.isPartial && call.kernel->main.cpuGroup[0] == 0 &&
+         volume(call.domain) <= kLongestFlatRow &&
+         std::ranges::none_of(call.operands,
+                              [](const Operand& each) { return each.role == Role::Iterator; });
+}
+
+void joinRows(Call& call) {
+  const auto joined = [](const Extents& own) {
+    return Extents{own[0] * own[1], own[2], own[3], 1};
+  };
+  abi::Launch& launch = call.dispatch.launch;
+  const Extents domain = joined(std::to_array(launch.extent));
+  std::ranges::copy(domain, launch.size);
+  std::ranges::copy(domain, launch.extent);
+  for (Operand& operand : call.operands) {
+    if (followsDomain(operand)) reshape(operand, joined(extentsOf(operand.view)));
+  }
+}
+
 }  // namespace
 
 void requireElementsToRead(const Call& call) {
@@ -133,16 +156,21 @@ bool chooseDomain(Call& call) {
 }
 
 bool mayReshape(const Call& call) {
-  // A debugger shows the position, but not in a fold, whose order of joining must stay.
-  if (call.kernel->kind != abi::KernelKind::Fold && isDebugged(*call.kernel)) return false;
-  if (call.kernel->usesPosition || call.isPartial || call.kernel->main.cpuGroup[0] != 0 ||
-      volume(call.domain) > kLongestFlatRow) {
+  return ignoresShape(call) && std::ranges::all_of(call.operands, [&](const Operand& operand) {
+           return !followsDomain(operand) || operand.window->count == 1 ||
+                  (operand.window->isDense && sameExtents(operand.window->extents(), call.domain));
+         });
+}
+
+bool shouldJoinRows(const Call& call) {
+  const Extents domain = std::to_array(call.dispatch.launch.extent);
+  if (domain[0] >= abi::kMaxLanes || volume(domain) == domain[0] || !ignoresShape(call))
     return false;
-  }
   return std::ranges::all_of(call.operands, [&](const Operand& operand) {
-    if (operand.role == Role::Iterator) return false;
-    return !followsDomain(operand) || operand.window->count == 1 ||
-           (operand.window->isDense && sameExtents(operand.window->extents(), call.domain));
+    if (!followsDomain(operand)) return true;
+    const Extents own = extentsOf(operand.view);
+    const bool isWhole = own[0] == domain[0] && own[1] == domain[1];
+    return operand.window->isDense && (isWhole || (own[0] == 1 && own[1] == 1));
   });
 }
 
@@ -162,8 +190,9 @@ void reshape(Call& call, const Extents& extents) {
 
 void flattenIfPossible(Call& call) {
   const uint64_t count = volume(call.domain);
-  if (count != call.domain[0] && mayReshape(call))
-    reshape(call, {static_cast<uint32_t>(count), 1, 1, 1});
+  if (count == call.domain[0]) return;
+  if (mayReshape(call)) return reshape(call, {static_cast<uint32_t>(count), 1, 1, 1});
+  while (shouldJoinRows(call)) joinRows(call);
 }
 
 }  // namespace brook::detail

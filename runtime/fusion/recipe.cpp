@@ -156,6 +156,7 @@ const char* obstacleToDeferring(Call& call) {
   };
   if (!takesStencils && std::ranges::any_of(call.operands, isResized))
     return "has an input of another shape";
+  if (shouldJoinRows(call) && !mayReshape(call)) return "repeats an input over short rows";
   return runner.takes(*call.kernel) ? nullptr : "cannot be fused on this device";
 }
 

@@ -61,6 +61,7 @@ SHAPES += [
     (2, 9, 5),
     (3, 7, 19),
     (2, 2, 6, 4),
+    (17, 3, 3),
     (99,),
 ]
 
@@ -238,7 +239,7 @@ class PatternMaker(KernelMaker):
 
     def cells(self) -> Block:
         """Gathers along the short rows or the small planes of a stream."""
-        width, height = self.rng.choice((1, 2, 3, 3, 4, 5, 9, 15)), self.rng.randint(2, 5)
+        width, height = self.rng.choice((1, 2, 3, 3, 4, 5, 9, 15, 24, 63)), self.rng.randint(2, 5)
         shapes = [(1500 // width, width), (2, 140, width), (45, height, width), (2, 20, 3, width)]
         self.shape = self.rng.choice([shape for shape in shapes if math.prod(shape) < 2000])
         type_ = self.vector(NARROW) if self.chance(0.3) else self.vector()
@@ -253,7 +254,9 @@ class PatternMaker(KernelMaker):
         shape = tuple(extent + self.rng.choice((0, 0, 0, 0, -1, 9)) or 1 for extent in self.shape)
         source = self.gather(type_, "source", shape)
         terms = [source(*map(self.position, axes[:-1]), integer(self.rng.randint(1, 3)))]
-        terms += [source(*map(coordinate, axes)) for _ in range(self.rng.randint(0, 3))]
+        if self.chance(0.3):
+            terms = [self.position(0), self.position(1)]
+        terms += [source(*map(coordinate, axes)) for _ in range(self.rng.choice((0, 0, 1, 2, 3)))]
         if self.chance(0.3):
             self.rng.shuffle(axes)
             turned = self.gather(type_, "turned", tuple(self.shape[-1 - axis] for axis in axes))
@@ -264,6 +267,12 @@ class PatternMaker(KernelMaker):
             terms.append(self.position(self.rng.choice(axes)))
         output = self.add(Role.OUTPUT, type_, "out0", self.shape)
         value = self.combine(terms, self.working_type(type_))
+        if self.chance(0.25):
+            k = COUNTERS[0]
+            total = self.local(value.vector, "total")
+            along = source(*map(self.position, sorted(axes, reverse=True)[:-1]), k)
+            step = assign(total, self.combine([total, along, value], total.vector))
+            return Loop("for", k.name, integer(0), self.count, (step,)), assign(output, total)
         result = assign(output, value, self.rng.choice(("", "", "+")))
         test = Apply("<", (Apply("&", (Swizzle(INSTANCE, (1,)), integer(7))), self.count))
         return (If(test, (result,)) if self.chance(0.2) else result,)

@@ -18,6 +18,8 @@ constexpr uint64_t kLargestCopied = 400;
 /// The level with fewer bytes of registers than this is SSE, which few machines are left with. It
 /// is not worth the compile time of wrapping either.
 constexpr unsigned kFewestRegisterBytes = 512;
+/// In cells a gather is inlined, and in a wrapped body it is a call.
+constexpr size_t kMostUnexpectedGathers = 6;
 /// About what it costs to find x and y in each lane.
 constexpr uint64_t kCostOfWrapping = 6;
 
@@ -61,17 +63,19 @@ public:
             plan.readsColumns ? std::max(kStripWidth / 2, columnsInALine_) : kStripWidth;
       }
     }
-    if (target_.registerBytes < kFewestRegisterBytes || plan.jammedRows > 1 || loopsOverRow_)
-      return plan;
-    if (plan.stripWidth != 0 && readsColumnsOfNumbers_ && !hasArrays_ &&
+    if (target_.registerBytes < kFewestRegisterBytes) return plan;
+    const bool loopsOverRows = plan.jammedRows > 1 || loopsOverRow_;
+    if (!loopsOverRows && plan.stripWidth != 0 && readsColumnsOfNumbers_ && !hasArrays_ &&
         kMergedColumns * sizeOf(function_.body) <= kLargestJammed) {
       plan.jammedRows = kMergedColumns;
     }
+    if (!loopsOverRows) chooseWrapping(plan);
+    considerCells(plan, loopsOverRows);
+    return plan;
+  }
 
-    if (hasOutput_ && !keepsOrder_ && sizeOf(function_.body) <= kLargestCopied)
-      plan.cellGathers = findCellGathers(function_, own_);
-    if (!plan.cellGathers.empty()) return plan;
-
+private:
+  void chooseWrapping(RowPlan& plan) const {
     const uint64_t lost = costOf(rowWork_) + kCostOfWrapping;
     if (plan.jammedRows == 1 &&
         (!usesY_ || (!needsRows_ && taps_.empty() && 8 * lost <= costOf(function_.body)))) {
@@ -83,10 +87,25 @@ public:
       if (!indexesByX_ && !needsRows_)
         plan.widestDenseRow = taps_.empty() ? 4 * target_.lanes : RowWrapper::kWidestRow;
     }
-    return plan;
   }
 
-private:
+  /// Cells take the place of a second body that has no taps. A further one costs compile time, so
+  /// the gathers have to show that it will run.
+  void considerCells(RowPlan& plan, bool loopsOverRows) const {
+    if (!hasOutput_ || keepsOrder_ || sizeOf(function_.body) > kLargestCopied) return;
+    CellGathers gathers = findCellGathers(function_, own_);
+    const bool isExpected = llvm::any_of(llvm::make_second_range(gathers), [&](const auto& each) {
+      return each.suggestsShortRows(*function_.context) || (loopsOverRows && each.follows(2));
+    });
+    const bool isFree = plan.wrapping == RowPlan::Wrapping::Apart && taps_.empty() &&
+                        gathers.size() <= kMostUnexpectedGathers;
+    if (!isExpected && !isFree) return;
+    plan.cells = {std::move(gathers),
+                  std::max(target_.lanes - 1, isFree ? plan.widestDenseRow : 0)};
+    plan.wrapping = RowPlan::Wrapping::Never;
+    plan.taps.clear();
+  }
+
   /// What depends on the position other than through the instance's own elements.
   Dependence along(unsigned axis) const {
     return Dependence(

@@ -27,8 +27,8 @@ struct RowPlan {
   unsigned widestDenseRow = 0;
   /// The loads of a body that stands apart which stay wide. See wrap_taps.h.
   analysis::Taps taps;
-  /// If there are any, small rows and planes get a body of their own. See small_cells.h.
-  CellGathers cellGathers;
+  /// In place of wrapping, small rows and planes may get a body of their own. See small_cells.h.
+  std::optional<CellPlan> cells;
   /// How many rows share a sweep. See jam_rows.h.
   unsigned jammedRows = 1;
   /// Whether jammed rows gather from neighbouring columns.

@@ -116,7 +116,7 @@ private:
   void walkPieces(const Value* begin, const Value* end) {
     const Value* mayWrap = prepareWrapping();
     std::optional<CellWalker> cells;
-    if (!plan_.cellGathers.empty()) cells.emplace(b, function_, own_, plan_.cellGathers, lanes_);
+    if (plan_.cells) cells.emplace(b, function_, own_, *plan_.cells, lanes_);
     b.loop(stateAt(begin), [&](Values at) {
       const Value* unit = at.pop_back_val();
       b.breakIf(b.le(end, unit), {});

@@ -23,14 +23,6 @@ constexpr unsigned kLongestPiece = 4096;
 /// The lanes' offsets have 32 bits.
 constexpr uint64_t kMostGatheredElements = uint64_t{1} << 30;
 
-/// Whether a gather picks a column by a small number in a row that moves, or has x for its plane.
-bool suggestsShortRows(const CellGather& gather, const Dependence& byX, Context& context) {
-  if (gather.at[2] && byX.holdsFor(gather.at[2])) return true;
-  const Value* column = analysis::withoutClamp(gather.at[0], gather.extent(context, 0));
-  return column && column->isConstant() && column->payload < kMaxLanes &&
-         llvm::any_of(gather.rule, [](const auto& rule) { return rule.has_value(); });
-}
-
 /// The instances of one step, in one of the periods.
 class Step : public Rewriter {
 public:
@@ -92,12 +84,21 @@ private:
   Values load(const Instruction& access, const CellGather& gather) {
     const Value* base = gather.offset;
     const Value* offsets = b.constant(Scalar::U32, 0);
-    for (const auto [at, ownPitch, rule] : llvm::zip(gather.at, gather.pitch, gather.rule)) {
-      if (!at) continue;
-      const Value* pitch = ownPitch ? ownPitch : b.constant(Scalar::U64, 1);
-      const Value* first = rule ? rule->second.evaluate(b, place_.first[rule->first]) : map(at);
-      offsets = b.add(offsets, b.mul(first, b.convert(pitch, Scalar::U32)));
-      if (rule) base = b.add(base, b.mul(b.convert(place_.moved[rule->first], Scalar::U64), pitch));
+    for (unsigned axis = kMaxRank; axis-- > 0;) {
+      if (!gather.at[axis]) continue;
+      const Value* pitch = axis == 0 ? b.constant(Scalar::U64, 1) : gather.pitch[axis];
+      const auto moveBase = [&](const Value* by) {
+        base = b.add(base, b.mul(b.convert(by, Scalar::U64), pitch));
+      };
+      const auto moveLanes = [&](const Value* by) {
+        offsets = b.add(offsets, b.mul(by, b.convert(pitch, Scalar::U32)));
+      };
+      if (const auto& rule = gather.rule[axis]) {
+        moveLanes(rule->second.evaluate(b, place_.first[rule->first]));
+        moveBase(place_.moved[rule->first]);
+      } else {
+        gather.followsX[axis] ? moveLanes(map(gather.at[axis])) : moveBase(map(gather.at[axis]));
+      }
     }
     return b.access(Op::Load, access.memory, access.fields,
                     b.add(base, b.convert(offsets, Scalar::U64)), 1, Hint::Near);
@@ -135,8 +136,9 @@ CellGathers findCellGathers(const Function& function, const analysis::OwnElement
       const auto place = analysis::coordinatesOf(load, *function.context);
       const Value* index = load.operands[0];
       if (!place || (!byX.holdsFor(index) && !byOthers.holdsFor(index))) return;
-      CellGather gather{*place, {}};
-      for (auto [at, rule] : llvm::zip(gather.at, gather.rule)) {
+      CellGather gather{*place, {}, {}};
+      for (auto [at, rule, followsX] : llvm::zip(gather.at, gather.rule, gather.followsX)) {
+        followsX = at && byX.holdsFor(at);
         if (!at || !byOthers.holdsFor(at)) continue;
         rule = findRule(at);
         if (!rule) return;
@@ -145,28 +147,33 @@ CellGathers findCellGathers(const Function& function, const analysis::OwnElement
     });
     return Values();
   });
-  const bool isWorthABody = llvm::any_of(gathers, [&](const auto& entry) {
-    return suggestsShortRows(entry.second, byX, *function.context);
-  });
-  return isWorthABody ? gathers : CellGathers();
+  return gathers;
+}
+
+bool CellGather::follows(unsigned axis) const {
+  return llvm::any_of(rule, [&](const auto& each) { return each && each->first == axis; });
+}
+
+bool CellGather::suggestsShortRows(Context& context) const {
+  const Value* column = analysis::withoutClamp(at[0], extent(context, 0));
+  const bool picksColumn = column && column->isConstant() && column->payload < kMaxLanes;
+  return followsX[2] || (picksColumn && (follows(1) || follows(2)));
 }
 
 CellWalker::CellWalker(Builder& builder, const Function& function, const analysis::OwnElements& own,
-                       const CellGathers& gathers, unsigned lanes)
+                       const CellPlan& plan, unsigned lanes)
     : b(builder),
       function_(function),
       own_(own),
-      gathers_(gathers),
+      gathers_(plan.gathers),
       launch_(builder.context()),
       lanes_(lanes) {
   const Value* width = launch_.size(0);
   const Value* plane = b.mul(width, b.min(launch_.size(1), kLargestPlane));
   const Choice rows = consider(1, width);
   const Choice planes = consider(2, plane);
-  const Value* isPlaneSmall = b.lt(plane, kLargestPlane);
-  hasPlanes_ = b.bitAnd(isPlaneSmall, planes.holds);
-  applies_ = b.bitAnd(b.bitAnd(b.lt(width, lanes), rows.holds),
-                      b.bitOr(hasPlanes_, b.bitNot(isPlaneSmall)));
+  hasPlanes_ = b.bitAnd(b.lt(plane, kLargestPlane), planes.holds);
+  applies_ = b.bitAnd(b.le(width, plan.widestRow), rows.holds);
   cell_ = byCell(width, plane);
   first_ = byCell(rows.first, planes.first);
   last_ = byCell(rows.last, planes.last);

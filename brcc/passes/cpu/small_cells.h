@@ -1,5 +1,4 @@
-// A body for streams whose last extents are small, as in <n, 3> or <n, 4, 4>, and whose gathers
-// read along them, as a[y][k] does.
+// A body for streams whose last extents are small, as in <n, 3> or <n, 4, 4>.
 //
 // A *cell* is one such row or plane. After a *period* that is a multiple of both the cell and the
 // lanes, each lane is at the same place in its cell again. So the sweep covers one period, and
@@ -16,17 +15,26 @@ namespace brcc::passes {
 struct CellGather : analysis::Coordinates {
   /// Where a coordinate follows y or z: that axis, and how.
   std::array<std::optional<std::pair<unsigned, analysis::AxisFunction>>, brook::abi::kMaxRank> rule;
+  std::array<bool, brook::abi::kMaxRank> followsX;
+
+  /// Whether any coordinate follows y, or z.
+  bool follows(unsigned axis) const;
+  /// Whether it picks a column by a small number in a row that moves, or has x for its plane.
+  bool suggestsShortRows(ir::Context& context) const;
 };
 
 using CellGathers = llvm::MapVector<const ir::Instruction*, CellGather>;
-
-/// Empty unless one of the gathers suggests that rows are short.
 CellGathers findCellGathers(const ir::Function& function, const analysis::OwnElements& own);
+
+struct CellPlan {
+  CellGathers gathers;
+  unsigned widestRow;
+};
 
 class CellWalker {
 public:
   CellWalker(ir::Builder& builder, const ir::Function& function, const analysis::OwnElements& own,
-             const CellGathers& gathers, unsigned lanes);
+             const CellPlan& plan, unsigned lanes);
 
   /// Whether the launch has small cells, and streams that suit this body.
   const ir::Value* applies() const { return applies_; }
