@@ -12,7 +12,8 @@ namespace {
 
 // Cycles of one core. Only their rough proportions matter.
 constexpr double kCyclesPerOperation = 1.0 / 16;
-constexpr double kCyclesPerRow = 30;
+/// A row that is cut ends with a masked step, and its halo puts the others across cache lines.
+constexpr double kCyclesPerRow = 250;
 /// At each jump in memory, the prefetchers start again.
 constexpr double kCyclesPerJump = 400;
 constexpr double kCyclesPerCall = 600;
@@ -20,7 +21,7 @@ constexpr double kCyclesPerPrivateByte = 1.0 / 40;
 constexpr double kCyclesPerSharedByte = 1.0 / 28;
 constexpr double kCyclesPerMemoryByte = 1.0 / 5;
 /// What is lost by threads that end at different times, if each has a single task.
-constexpr double kImbalance = 0.1;
+constexpr double kImbalance = 0.04;
 
 /// The elements of a turn: enough to hide the cost of a call, while a few turns fit in the cache.
 /// Maps take short ones where memory would stand idle during the later steps.
