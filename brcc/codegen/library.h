@@ -38,9 +38,10 @@ public:
   std::string loadVector(ir::Type type, llvm::StringRef space, const std::string& pointer);
   std::string storeVector(ir::Type type, llvm::StringRef space, const std::string& pointer,
                           const std::string& value);
-  /// Bypasses the cache if `condition` holds and the pointer is aligned. Native code only.
+  /// Bypasses the cache if `condition` holds and the pointer is aligned. Native code only. A store
+  /// that leaves gaps does so only with whole cache lines.
   std::string streamVector(ir::Type type, const std::string& pointer, const std::string& value,
-                           const std::string& condition);
+                           const std::string& condition, bool leavesGaps);
   /// Arguments: pointer, stride, offsets.
   std::string gather(ir::Type type, llvm::StringRef space, ir::Type offsets, Inlining inlining,
                      Arguments arguments);

@@ -80,12 +80,16 @@ std::string Library::storeVector(Type type, StringRef space, const std::string& 
 }
 
 std::string Library::streamVector(Type type, const std::string& pointer, const std::string& value,
-                                  const std::string& condition) {
+                                  const std::string& condition, bool leavesGaps) {
+  if (leavesGaps && type.lanes * ir::bytesOf(type.scalar) < ir::kCacheLine)
+    return storeVector(type, "global", pointer, value);
   std::string attempts = streamAttempt(type, type.lanes);
-  if (const unsigned lanes = kMallocAlignment / ir::bytesOf(type.scalar); lanes < type.lanes)
+  if (const unsigned lanes = kMallocAlignment / ir::bytesOf(type.scalar);
+      lanes < type.lanes && !leavesGaps)
     attempts += "\n" + streamAttempt(type, lanes);
   const std::string name =
       function(Snippet("stream", type)
+                   .with("name", leavesGaps ? "brook_stream_lines" : "brook_stream")
                    .with("attempts", attempts)
                    .with("plain_store", storeVector(type, "global", "first", "a")));
   return callText(name, {value, pointer, condition});

@@ -205,7 +205,7 @@ void Printer::storeLanes(const Instruction& store) {
     fields[field] = asType(use(value), value->type, chunk);
   }
   if (count > kMostShuffledFields) return storeTransposed(store, fields);
-  const bool streams = dialect_.isNative() && memory.isStreamed && !store.has(Hint::Gapped);
+  const bool streams = dialect_.isNative() && memory.isStreamed;
   hasStreamed_ |= streams;
   for (size_t i = 0; i < count; ++i) {
     llvm::SmallVector<unsigned, 16> picks;
@@ -213,7 +213,8 @@ void Printer::storeLanes(const Instruction& store) {
       picks.push_back(at % count * chunk.lanes + at / count);
     const std::string value = count == 1 ? fields[0] : shuffle(chunk, fields, picks);
     const std::string pointer = number(store, i * chunk.lanes);
-    line() << (streams ? library_.streamVector(chunk, pointer, value, use(streamingStores()))
+    line() << (streams ? library_.streamVector(chunk, pointer, value, use(streamingStores()),
+                                               store.has(Hint::Gapped))
                        : library_.storeVector(chunk, dialect_.addressSpace(memory), pointer, value))
            << ";\n";
   }

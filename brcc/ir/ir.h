@@ -97,8 +97,8 @@ enum class Hint : uint8_t {
   /// A Load or a Gather whose lanes keep their distances in the loop around it, and mostly lie
   /// within two registers' worth of memory.
   Near,
-  /// A Store or a StoreLanes whose neighbours are written much later, so it should not bypass the
-  /// cache.
+  /// A Store or a StoreLanes whose neighbours are written much later, so it should not send part of
+  /// a line past the cache.
   Gapped,
   /// A Loop that the driver is asked to unroll. No pass keeps this, so it is set last.
   Unrolled,
@@ -131,6 +131,8 @@ using Attribute =
 
 /// The bits after the point in the reciprocal that Wrap takes.
 inline constexpr unsigned kWrapShift = 20;
+
+inline constexpr unsigned kCacheLine = 64;
 
 struct Instruction;
 

@@ -22,7 +22,7 @@ void vstore$lanes($vector a, int unused, $space $scalar* first) {
 
 // The empty asm keeps LLVM from merging the tests, which would slow the plain store.
 //! stream
-void brook_stream($vector a, global $scalar* first, uint bypasses) {
+void $name($vector a, global $scalar* first, uint bypasses) {
   if (bypasses) {
     __asm__ volatile("");
     $attempts

@@ -94,15 +94,15 @@ private:
   void considerCells(RowPlan& plan, bool loopsOverRows) const {
     if (!hasOutput_ || keepsOrder_ || sizeOf(function_.body) > kLargestCopied) return;
     CellGathers gathers = findCellGathers(function_, own_);
-    const bool isExpected = llvm::any_of(llvm::make_second_range(gathers), [&](const auto& each) {
-      return each.suggestsShortRows(*function_.context) || (loopsOverRows && each.follows(2));
-    });
+    const auto followsZ = [](const auto& entry) { return entry.second.follows(2); };
+    const bool isExpected = suggestShortRows(gathers, *function_.context) ||
+                            (loopsOverRows && llvm::any_of(gathers, followsZ));
     const bool isFree = plan.wrapping == RowPlan::Wrapping::Apart && taps_.empty() &&
                         gathers.size() <= kMostUnexpectedGathers;
     if (!isExpected && !isFree) return;
     plan.cells = {std::move(gathers),
                   std::max(target_.lanes - 1, isFree ? plan.widestDenseRow : 0)};
-    plan.wrapping = RowPlan::Wrapping::Never;
+    if (plan.wrapping == RowPlan::Wrapping::Apart) plan.wrapping = RowPlan::Wrapping::Never;
     plan.taps.clear();
   }
 

@@ -7,8 +7,6 @@
 
 namespace brcc::passes {
 
-inline constexpr unsigned kCacheLine = 64;
-
 /// The rows that are jammed where a gather runs down columns.
 inline constexpr unsigned kMergedColumns = 4;
 
@@ -27,7 +25,7 @@ struct RowPlan {
   unsigned widestDenseRow = 0;
   /// The loads of a body that stands apart which stay wide. See wrap_taps.h.
   analysis::Taps taps;
-  /// In place of wrapping, small rows and planes may get a body of their own. See small_cells.h.
+  /// Small rows and planes may get a body of their own. See small_cells.h.
   std::optional<CellPlan> cells;
   /// How many rows share a sweep. See jam_rows.h.
   unsigned jammedRows = 1;

@@ -126,7 +126,8 @@ private:
           cells->applies(), [&] { return Values{cells->measure(at, left)}; },
           [&] { return Values{b.constant(Scalar::U32, 0)}; })[0];
       return b.branch(
-          b.eq(length, 0), [&] { return takePiece(at, unit, left, mayWrap, cells->applies()); },
+          b.eq(length, 0),
+          [&] { return takePiece(at, unit, left, mayWrap, b.bitOr(mayWrap, cells->applies())); },
           [&] { return cells->run(at, length), stateAt(b.add(unit, wide(length))); }, Hint::Likely);
     });
   }

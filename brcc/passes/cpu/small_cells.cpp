@@ -23,6 +23,18 @@ constexpr unsigned kLongestPiece = 4096;
 /// The lanes' offsets have 32 bits.
 constexpr uint64_t kMostGatheredElements = uint64_t{1} << 30;
 
+/// Whether a coordinate is x, but for its conversions and its clamp at 0.
+bool isBareX(const Value* at) {
+  while (at) {
+    if (const Instruction* position = at->resultOf(Op::Position)) return position->axis() == 0;
+    const Instruction* step = at->resultOf(Op::Convert);
+    const Instruction* clamp = at->resultOf(Op::Max);
+    if (clamp && clamp->operands[1]->isConstant(0)) step = clamp;
+    at = step ? step->operands[0] : nullptr;
+  }
+  return false;
+}
+
 /// The instances of one step, in one of the periods.
 class Step : public Rewriter {
 public:
@@ -125,7 +137,8 @@ CellGathers findCellGathers(const Function& function, const analysis::OwnElement
   const auto findRule = [&](const Value* at) -> decltype(CellGather::rule)::value_type {
     for (const unsigned axis : {1, 2}) {
       const std::optional<AxisFunction> found = AxisFunction::match(at, axis);
-      if (found && found->affine(b)) return std::pair(axis, *found);
+      const auto fact = found ? found->affine(b) : std::nullopt;
+      if (fact && !fact->isGuess) return std::pair(axis, *found);
     }
     return std::nullopt;
   };
@@ -154,10 +167,19 @@ bool CellGather::follows(unsigned axis) const {
   return llvm::any_of(rule, [&](const auto& each) { return each && each->first == axis; });
 }
 
-bool CellGather::suggestsShortRows(Context& context) const {
-  const Value* column = analysis::withoutClamp(at[0], extent(context, 0));
-  const bool picksColumn = column && column->isConstant() && column->payload < kMaxLanes;
-  return followsX[2] || (picksColumn && (follows(1) || follows(2)));
+bool suggestShortRows(const CellGathers& gathers, Context& context) {
+  llvm::DenseMap<const Memory*, unsigned> loads;
+  for (const Instruction* load : llvm::make_first_range(gathers)) ++loads[load->memory];
+  return llvm::any_of(gathers, [&](const auto& entry) {
+    const auto& [load, gather] = entry;
+    const Value* column = analysis::withoutClamp(gather.at[0], gather.extent(context, 0));
+    const bool picksColumn = column && column->isConstant() && column->payload < kMaxLanes &&
+                             (gather.follows(1) || gather.follows(2));
+    // If the output had only that axis too, this would be an input.
+    const bool isTableOfColumns = isBareX(column) && loads[load->memory] == 1 &&
+                                  llvm::count(gather.at, nullptr) == kMaxRank - 1;
+    return picksColumn || isTableOfColumns || gather.followsX[2];
+  });
 }
 
 CellWalker::CellWalker(Builder& builder, const Function& function, const analysis::OwnElements& own,

@@ -19,12 +19,13 @@ struct CellGather : analysis::Coordinates {
 
   /// Whether any coordinate follows y, or z.
   bool follows(unsigned axis) const;
-  /// Whether it picks a column by a small number in a row that moves, or has x for its plane.
-  bool suggestsShortRows(ir::Context& context) const;
 };
 
 using CellGathers = llvm::MapVector<const ir::Instruction*, CellGather>;
 CellGathers findCellGathers(const ir::Function& function, const analysis::OwnElements& own);
+/// Whether one picks a column by a small number in a row that moves, has a number for each column,
+/// or has x for its plane.
+bool suggestShortRows(const CellGathers& gathers, ir::Context& context);
 
 struct CellPlan {
   CellGathers gathers;

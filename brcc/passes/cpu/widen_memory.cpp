@@ -2,7 +2,6 @@
 // that is known only at run time, the code tests for it.
 #include <llvm/ADT/STLExtras.h>
 
-#include "passes/cpu/row_plan.h"
 #include "passes/cpu/widener.h"
 
 namespace brcc::passes {
