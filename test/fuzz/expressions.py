@@ -8,7 +8,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from arithmetic import COMPARISONS, ON_BITS, convert, coordinate, following, is_product, operation
+from arithmetic import (
+    COMPARISONS,
+    ON_BITS,
+    FromIndexof,
+    convert,
+    coordinate,
+    following,
+    is_product,
+    operation,
+)
 from datatypes import (
     BOOL,
     FLOAT,
@@ -393,11 +402,21 @@ class Conditional(Expr):
 
     def __post_init__(self) -> None:
         self.type = self.if_true.type
+        # The compiler keeps either arm exact if one of them comes from `indexof`.
+        self.meets_indexof = (
+            isinstance(self.type, Vector)
+            and self.type.scalar is FLOAT
+            and any("indexof" in arm.source() for arm in (self.if_true, self.if_false))
+        )
 
     def source(self) -> str:
         return f"({self.test.source()} ? {self.if_true.source()} : {self.if_false.source()})"
 
     def evaluate(self, frame: Frame) -> Value:
+        value = self.choose(frame)
+        return [following(each, FromIndexof()) for each in value] if self.meets_indexof else value
+
+    def choose(self, frame: Frame) -> Value:
         test = self.test.evaluate(frame)
         if len(test) == 1:
             return (self.if_true if test[0] else self.if_false).evaluate(frame)

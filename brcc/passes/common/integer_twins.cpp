@@ -15,10 +15,14 @@ using namespace ir;
 
 /// Every whole number up to this is a float.
 constexpr double kExactFloats = 1 << 24;
-/// No position reaches this, and a few products with such numbers do not overflow.
+/// No position reaches this.
 constexpr double kGreatestTerm = 0x1p33;
 /// An i64 holds this with room for a sum.
 constexpr double kGreatestInteger = 0x1p61;
+/// Such an integer leaves room for a sum of many.
+constexpr double kGreatestLong = 0x1p56;
+/// A row times a width fits in an i64, so only a longer product is tested.
+constexpr double kSafeFactors = 2;
 /// Bounds the recursion. A float that lies deeper is taken at its value.
 constexpr unsigned kDeepest = 1000;
 
@@ -52,6 +56,25 @@ bool isCounter(const Value* value) {
          std::trunc(step->operands[1]->asDouble()) == step->operands[1]->asDouble();
 }
 
+/// Roughly how many factors as large as a position a float is a product of.
+double largeFactorsOf(const Value* value, unsigned depth = 6) {
+  if (value->isConstant()) return std::log2(std::abs(value->asDouble()) + 1) / 32;
+  const Instruction* arithmetic = arithmeticOf(value);
+  // A branch or a loop may have multiplied any number of them.
+  const bool isOpaque = value->definer && !value->definer->blocks.empty() && !isCounter(value);
+  const Instruction* conversion = value->resultOf(Op::Convert);
+  const bool isLong = conversion && bitsOf(conversion->operands[0]->scalar()) == 64;
+  if (!arithmetic) return isOpaque || isLong ? kSafeFactors : 1;
+  if (depth == 0) return kSafeFactors;
+  const bool multiplies = llvm::is_contained({Op::Mul, Op::MulAdd, Op::Fma}, arithmetic->op);
+  double factors = 0;
+  for (const auto [i, operand] : llvm::enumerate(arithmetic->operands)) {
+    const double own = isFloat(operand->scalar()) ? largeFactorsOf(operand, depth - 1) : 0;
+    factors = multiplies && i == 1 ? factors + own : std::max(factors, own);
+  }
+  return factors;
+}
+
 }  // namespace
 
 const Value* TwinRewriter::toInteger(const Value* number) {
@@ -71,9 +94,10 @@ Twin TwinRewriter::twinOf(const Value* old) {
   Twin twin{integer(0), integer(0), b.boolean(false)};
   const Instruction* conversion = old->resultOf(Op::Convert);
   if (conversion && isInteger(conversion->operands[0]->scalar())) {
-    (flow_.isDerived(old) ? twin.base : twin.offset) =
-        b.convert(map(conversion->operands[0]), Scalar::I64);
-    twin.isWhole = b.boolean(true);
+    const Value* number = map(conversion->operands[0]);
+    (flow_.isDerived(old) ? twin.base : twin.offset) = b.convert(number, Scalar::I64);
+    twin.isWhole = bitsOf(number->scalar()) < 64 ? b.boolean(true)
+                                                 : b.le(b.unary(Op::Abs, map(old)), kGreatestLong);
   } else if (const Instruction* arithmetic = arithmeticOf(old); arithmetic && depth_ < kDeepest) {
     twin = twinOfArithmetic(*arithmetic);
   }
@@ -98,6 +122,9 @@ Twin TwinRewriter::twinOfArithmetic(const Instruction& instruction) {
   const Twin x = twinOf(operands[op == Op::Select ? 1 : 0]);
   const Twin y = twinOf(operands[op == Op::MulAdd || op == Op::Fma ? 1 : operands.size() - 1]);
   const Value* areWhole = b.bitAnd(x.isWhole, y.isWhole);
+  const bool multiplies = op == Op::Mul || op == Op::MulAdd || op == Op::Fma;
+  if (multiplies && largeFactorsOf(result) > kSafeFactors)
+    areWhole = b.bitAnd(areWhole, b.le(peakOf(result), kGreatestInteger));
   const auto placed = [&](const Value* number) {
     const bool hasBase = !x.base->isConstant(0) || !y.base->isConstant(0);
     return hasBase ? Twin{number, integer(0), areWhole} : Twin{integer(0), number, areWhole};
@@ -210,12 +237,16 @@ const Value* TwinRewriter::sizeOf(const Value* old, Sizes& sizes, const Value*& 
   return sizes[old] = size;
 }
 
-const Value* TwinRewriter::staysSmall(const Value* old) {
+const Value* TwinRewriter::peakOf(const Value* old) {
   Sizes sizes;
   const Value* peak = b.constant(Scalar::F32, 0);
   sizeOf(old, sizes, peak);
+  return peak;
+}
+
+const Value* TwinRewriter::staysSmall(const Value* old) {
   // An index rounds a quotient to the nearest, which takes one bit more to decide.
-  return b.le(peak, old->resultOf(Op::Div) ? kExactFloats / 2 : kExactFloats);
+  return b.le(peakOf(old), old->resultOf(Op::Div) ? kExactFloats / 2 : kExactFloats);
 }
 
 Values TwinRewriter::nested(Builder::Body body) {

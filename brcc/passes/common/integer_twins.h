@@ -51,6 +51,8 @@ private:
   Twin twinOfValue(const ir::Value* number);
   Twin divide(const ir::Value* old, const Twin& dividend, const Twin& divisor, ir::Op rounding);
   const ir::Value* sizeOf(const ir::Value* old, Sizes& sizes, const ir::Value*& peak);
+  /// A bound on the magnitudes of an old float, and of all on the way to it.
+  const ir::Value* peakOf(const ir::Value* old);
   const ir::Value* integer(int64_t number) { return b.constant(ir::Scalar::I64, number); }
 
   bool isCarried(const ir::Value* old) const;
