@@ -5,6 +5,7 @@
 #include <oneapi/tbb/partitioner.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <optional>
@@ -21,6 +22,15 @@ std::atomic<bool> isExiting = false;
 const struct ExitWatch {
   ~ExitWatch() { isExiting = true; }
 } kExitWatch;
+
+/// At exit oneTBB destroys the thread's arena, under a lock that a worker may have held at a fork.
+/// So a child inherits one more reference to that arena, and never drops it.
+[[gnu::constructor]] void pinArenaAcrossForks() {
+  static thread_local tbb::task_arena* pinned = nullptr;
+  pthread_atfork(
+      [] { pinned = isExiting ? nullptr : new tbb::task_arena(tbb::task_arena::attach()); },
+      [] { delete pinned; }, nullptr);
+}
 
 class TbbThreads final : public Threads {
 public:
