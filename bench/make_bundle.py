@@ -24,12 +24,18 @@ TESTS = HERE.parent / "test"
 SYSTEM_LIBRARIES = re.compile(r"lib(c|m|stdc\+\+|gcc_s)\.so")
 
 
-def build_test(source: Path, brcc: Path, folder: Path) -> None:
-    """Takes the programs that lit runs on every device, with the flags that lit gives them."""
+def flags_of(source: Path) -> list[str] | None:
+    """What lit gives brcc, for a program that it runs on every device."""
     line = re.search(r"RUN: %check-program %s(.*)", source.read_text(errors="replace"))
     if not line:
+        return None
+    return [word for word in shlex.split(line[1]) if word[0] != "%" and word != "--no-oclgrind"]
+
+
+def build_test(source: Path, brcc: Path, folder: Path) -> None:
+    flags = flags_of(source)
+    if flags is None:
         return
-    flags = [flag for flag in shlex.split(line[1]) if flag != "--no-oclgrind"]
     hosts = [path for path in [source.with_suffix(".host.cpp")] if path.exists()]
     program = folder / f"{source.parent.name}-{source.stem}"
     run(brcc, "build", "-O0", source, *hosts, *flags, "-o", program)
